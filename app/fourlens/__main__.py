@@ -1,0 +1,3 @@
+from fourlens.cli import main
+
+main()

@@ -1,0 +1,139 @@
+"""Pictures, decoded as a person sees them: upright, 8-bit, sRGB and on white."""
+
+import io
+import math
+import struct
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Literal, TypeAlias
+
+import numpy as np
+import pi_heif
+from PIL import ExifTags, Image, ImageCms, ImageOps, UnidentifiedImageError
+
+from fourlens.arrays import Pixels
+from fourlens.errors import TooLarge, UnreadableFile
+from fourlens.settings import settings
+from fourlens.sources import Source
+
+Mode: TypeAlias = Literal["RGB", "L"]
+
+# Pillow would also open formats that run other programs, such as EPS.
+FORMATS = ("JPEG", "PNG", "WEBP", "AVIF", "HEIF", "TIFF", "GIF", "BMP", "PPM", "JPEG2000")
+_DECODER_ERRORS = (
+    *(OSError, ValueError, SyntaxError, EOFError, RuntimeError),
+    *(TypeError, LookupError, struct.error),
+)
+
+pi_heif.register_heif_opener()
+Image.MAX_IMAGE_PIXELS = None  # `check_size` holds the limit, and names the file
+
+
+@dataclass(frozen=True)
+class Picture:
+    pixels: Pixels
+    """`(height, width, 3)`, or `(height, width)` if grey; perhaps reduced."""
+    size: tuple[int, int]
+    """The width and height of the whole picture."""
+
+    @property
+    def scale(self) -> tuple[float, float]:
+        """What turns x and y in `pixels` into x and y in the whole picture."""
+        return self.size[0] / self.pixels.shape[1], self.size[1] / self.pixels.shape[0]
+
+
+def read_picture(source: Source, mode: Mode = "RGB", enough: int | None = None) -> Picture:
+    """A picture's first frame. It may come reduced, to a long side of no less than `enough`."""
+    with opened(source) as image:
+        return decoded(image, source.name, mode, enough)
+
+
+@contextmanager
+def opened(source: Source) -> Iterator[Image.Image]:
+    with source.open() as stream:
+        if not stream.read(1):
+            raise UnreadableFile(f"{source.name} is empty. Save or copy it again.", "file")
+        with decoding(source.name):
+            image = Image.open(stream, formats=FORMATS)
+        with image:
+            yield image
+
+
+@contextmanager
+def decoding(name: str) -> Iterator[None]:
+    """Turns whatever a decoder raises into an error that names the file."""
+    try:
+        yield
+    except UnidentifiedImageError as error:
+        kinds = "JPEG, PNG, WebP, HEIC, AVIF, TIFF, GIF, BMP, PGM or JPEG 2000"
+        raise UnreadableFile(f"{name} is not a picture. Save it as {kinds}.", "file") from error
+    except _DECODER_ERRORS as error:
+        message = f"{name} is damaged or cut short ({error}). Save or copy it again."
+        raise UnreadableFile(message, "file") from error
+
+
+def check_size(name: str, width: int, height: int) -> None:
+    if width * height > settings().max_megapixels * 1e6:
+        raise TooLarge(
+            f"{name} is {width} × {height} pixels, past the limit of "
+            f"{settings().max_megapixels:g} megapixels. Reduce it, or raise FOURLENS_MAX_MEGAPIXELS.",
+            "file",
+        )
+
+
+def decoded(image: Image.Image, name: str, mode: Mode, enough: int | None) -> Picture:
+    """The current frame of an open picture."""
+    check_size(name, *image.size)
+    with decoding(name):
+        width, height = image.size
+        if enough:
+            share = min(enough / max(width, height), 1)
+            image.draft(mode, (math.ceil(width * share), math.ceil(height * share)))
+        image.load()  # TIFF and HEIC turn themselves upright here, and drop their tag
+        if image.getexif().get(ExifTags.Base.Orientation) in (5, 6, 7, 8):
+            width, height = height, width
+        ImageOps.exif_transpose(image, in_place=True)
+        profile = image.info.get("icc_profile")
+        image = _on_white(_eight_bit(image))
+        if enough and max(image.size) >= 2 * enough:
+            image = image.reduce(max(image.size) // enough)
+        if profile and image.mode != "L" and (transform := _to_srgb(profile, image.mode)):
+            image = transform.apply(image)
+        return Picture(
+            np.asarray(image if image.mode == mode else image.convert(mode)), (width, height)
+        )
+
+
+def _eight_bit(image: Image.Image) -> Image.Image:
+    """Deep grey pictures, scaled by the bits that they use: `convert` would clip them to white."""
+    if image.mode[0] not in "IF":
+        return image
+    values = np.nan_to_num(np.asarray(image, np.float32), posinf=0).clip(0)
+    brightest = float(values.max())
+    bits = max(2 * math.ceil(math.log2(brightest + 1) / 2), 8)
+    white = 1 if image.mode == "F" and brightest <= 1 else 2**bits - 1
+    return Image.fromarray((values * (255 / white)).round().astype(np.uint8))
+
+
+def _on_white(image: Image.Image) -> Image.Image:
+    """An opaque picture in mode L, RGB or CMYK."""
+    if image.has_transparency_data:
+        white = Image.new("RGBA", image.size, "white")
+        return Image.alpha_composite(white, image.convert("RGBA")).convert("RGB")
+    if image.mode in ("L", "RGB", "CMYK"):
+        return image
+    return image.convert("L" if image.mode == "1" else "RGB")
+
+
+@lru_cache(maxsize=8)
+def _to_srgb(profile: bytes, mode: str) -> ImageCms.ImageCmsTransform | None:
+    """None where the colours are sRGB already, or the profile is one that viewers ignore too."""
+    try:
+        colours = ImageCms.ImageCmsProfile(io.BytesIO(profile))
+        if (colours.profile.profile_description or "").startswith("sRGB"):
+            return None
+        return ImageCms.buildTransform(colours, ImageCms.createProfile("sRGB"), mode, "RGB")
+    except (OSError, ImageCms.PyCMSError):
+        return None

@@ -1,0 +1,31 @@
+"""The one list of pipelines. Each has a package, and a blueprint in `web.blueprints`."""
+
+import importlib
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+if TYPE_CHECKING:
+    from fourlens.operations import Operation
+
+
+class Pipeline(NamedTuple):
+    title: str
+    summary: str
+
+
+PIPELINES = {
+    "landcover": Pipeline("Land cover", "Map rivers and land cover from satellite bands."),
+    "faces": Pipeline("Faces", "Say who is in a photo, from a few photos of each person."),
+    "documents": Pipeline("Documents", "Tell the type of each scanned page, and file it."),
+    "hair": Pipeline("Hair", "Find the hair in a portrait, cut it out or recolour it."),
+    "meanshift": Pipeline("Regions", "Divide any picture into regions by mean shift."),
+}
+
+
+def package(pipeline: str) -> Any:
+    return importlib.import_module(f"fourlens.{pipeline}")
+
+
+def operation(name: str) -> "Operation":
+    """The operation with a name such as `hair/segment`."""
+    operations: tuple[Operation, ...] = package(name.partition("/")[0]).OPERATIONS
+    return next(operation for operation in operations if operation.name == name)

@@ -1,0 +1,54 @@
+"""The one table of settings. Each is read from an environment variable, `FOURLENS_<NAME>`."""
+
+from functools import cache, cached_property
+from pathlib import Path
+from typing import Annotated
+
+import platformdirs
+from pydantic import Field, FilePath, HttpUrl, SecretStr, ValidationError
+from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
+
+from fourlens import resources
+from fourlens.errors import InvalidOption
+from fourlens.options import Listed
+
+
+def _default_home() -> Path:
+    if resources.IN_CHECKOUT:
+        return resources.ROOT / "models" / "local"
+    return platformdirs.user_data_path("fourlens")
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(env_prefix="FOURLENS_", env_ignore_empty=True, frozen=True)
+
+    home: Path = Field(default_factory=_default_home)
+    api_key: SecretStr | None = None
+    api_key_file: FilePath | None = None
+    public_url: HttpUrl | None = None
+    allowed_origins: Annotated[Listed[str], NoDecode] = []
+    workers: int = Field(1, ge=1)
+    cores: int | None = Field(None, ge=1)
+    max_upload_mb: int = Field(4096, ge=1)
+    max_megapixels: float = Field(250, gt=0)
+    max_scene_megapixels: float = Field(100_000, gt=0)
+    max_pages: int = Field(5000, ge=1)
+    max_bands: int = Field(512, ge=1)
+    max_archive_files: int = Field(100_000, ge=1)
+    max_unpacked_mb: int = Field(16_384, ge=1)
+
+    @cached_property
+    def key(self) -> str | None:
+        if self.api_key_file:
+            return self.api_key_file.read_text().strip()
+        return self.api_key.get_secret_value() if self.api_key else None
+
+
+@cache
+def settings() -> Settings:
+    try:
+        return Settings()
+    except ValidationError as error:
+        problem = error.errors()[0]
+        name = f"FOURLENS_{problem['loc'][0]}".upper()
+        raise InvalidOption(f"{name} is not usable: {problem['msg']}.") from None

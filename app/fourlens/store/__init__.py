@@ -1,0 +1,1 @@
+"""Models and records under FOURLENS_HOME. Knows no pipeline."""
