@@ -1,0 +1,22 @@
+"""Land-cover and river maps from satellite bands."""
+
+from fourlens.landcover.options import (
+    ClassifyOptions,
+    CompareOptions,
+    EvaluateOptions,
+    TrainOptions,
+)
+from fourlens.landcover.service import OPERATIONS, classify, compare, evaluate, train, warm_up
+
+__all__ = [
+    "OPERATIONS",
+    "ClassifyOptions",
+    "CompareOptions",
+    "EvaluateOptions",
+    "TrainOptions",
+    "classify",
+    "compare",
+    "evaluate",
+    "train",
+    "warm_up",
+]

@@ -1,0 +1,152 @@
+"""What changed between two dates' maps."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+from rasterio.windows import Window
+
+from fourlens.arrays import Array, Pixels
+from fourlens.errors import Mismatch
+from fourlens.imaging.pictures import check_size
+from fourlens.landcover import geofiles
+from fourlens.landcover.bayes import UNOBSERVED
+from fourlens.landcover.legend import Legend
+from fourlens.landcover.maps import Area
+from fourlens.landcover.scenes import rasters
+from fourlens.landcover.scenes.opening import on_grid
+from fourlens.landcover.scenes.scene import Reader, Scene
+from fourlens.options import Report
+from fourlens.scratch import Scratch
+from fourlens.sources import Source
+
+_CHANGES = Legend(["neither", "gained", "lost", "kept"], [0, 1, 2, 3])
+
+
+class ClassChange(Report):
+    label: str
+    gained: Area
+    lost: Area
+    kept: Area
+    unobserved: Area
+    """This class on one date, and not seen on the other."""
+
+
+class ChangeReport(Report):
+    classes: list[ClassChange]
+    unobserved: Area
+    """Not seen, or rejected, on at least one date."""
+    notes: list[str]
+
+
+@dataclass(frozen=True)
+class Change:
+    both: Scene
+    """The earlier and the later map as two bands, on the earlier one's grid."""
+    names: list[str]
+    indices: tuple[dict[int, int], ...]
+    """For each map, the place in `names` of each of its codes."""
+    shown: int
+
+    def pairs(self) -> Iterator[tuple[Window, Pixels]]:
+        """Windows of both maps as class indices, with `len(names)` where there is no class."""
+
+        def work(reader: Reader, window: Window) -> tuple[Window, Pixels]:
+            codes = reader.read(window).numbers
+            classes = np.full(codes.shape, len(self.names), np.uint8)
+            for date, indices in enumerate(self.indices):
+                for code, index in indices.items():
+                    classes[date][codes[date] == code] = index
+            return window, classes
+
+        return self.both.each(work, self.both.windows())
+
+    @cached_property
+    def report(self) -> ChangeReport:
+        areas, size = self.both.grid.row_areas(), len(self.names) + 1
+        table = np.zeros((2, size, size))
+        for window, (before, after) in self.pairs():
+            cells = (before.astype(np.intp) * size + after).ravel()
+            table[0] += np.bincount(cells, minlength=size**2).reshape(size, size)
+            if areas is not None:
+                weights = np.repeat(areas[window.toslices()[0]], window.width)
+                table[1] += np.bincount(cells, weights, size**2).reshape(size, size)
+
+        def area(total: Array) -> Area:
+            return Area(
+                pixels=round(total[0]), area_km2=None if areas is None else round(total[1], 6)
+            )
+
+        seen = table[:, :-1, :-1]
+        classes = [
+            ClassChange(
+                label=name,
+                gained=area(seen[:, :, i].sum(axis=1) - seen[:, i, i]),
+                lost=area(seen[:, i].sum(axis=1) - seen[:, i, i]),
+                kept=area(seen[:, i, i]),
+                unobserved=area(table[:, i, -1] + table[:, -1, i]),
+            )
+            for i, name in enumerate(self.names)
+        ]
+        unobserved = area(table.sum(axis=(1, 2)) - seen.sum(axis=(1, 2)))
+        return ChangeReport(classes=classes, unobserved=unobserved, notes=self.both.notes)
+
+    def write_geotiff(self, path: Path) -> None:
+        geofiles.write_classes(path, self.both.grid, _CHANGES, self._changes())
+
+    def picture(self) -> Pixels:
+        grid = self.both.grid
+        check_size("The map", grid.width, grid.height)
+        picture = np.empty((grid.height, grid.width, 4), np.uint8)
+        for window, changes in self._changes():
+            picture[window.toslices()] = _CHANGES.colour_table()[changes]
+        return picture
+
+    def _changes(self) -> Iterator[tuple[Window, Pixels]]:
+        for window, classes in self.pairs():
+            before, after = (classes == self.shown).view(np.uint8)
+            unseen = (classes == len(self.names)).any(axis=0)
+            yield window, np.where(unseen, np.uint8(UNOBSERVED), 2 * before + after)
+
+
+def between(before: Source, after: Source, label: str | None) -> Change:
+    """Classes are matched by name, so the two maps may number them differently."""
+    scratch = Scratch()
+    grid = rasters.bands_of(before, scratch)[0].raster.grid
+    maps = [on_grid(source, grid, "file", scratch) for source in (before, after)]
+    legends = [_names(one) for one in maps]
+    keys = list(dict.fromkeys(name.casefold() for legend in legends for name in legend.values()))
+    spelling = {name.casefold(): name for legend in legends[::-1] for name in legend.values()}
+    if len(keys) == sum(map(len, legends)):
+        raise Mismatch(
+            f"{before.name} and {after.name} have no class in common. Map both with the same names.",
+            "file",
+        )
+    merged = Legend.of(dict.fromkeys(spelling[key] for key in keys))
+    indices = tuple(
+        {code: keys.index(name.casefold()) for code, name in one.items()} for one in legends
+    )
+    moved = maps[1].bands[0].raster.grid != grid
+    notes = [f"{after.name} was resampled to the grid of {before.name}."] if moved else []
+    both = replace(maps[0], bands=[one.bands[0] for one in maps], notes=notes)
+    return Change(both, merged.names, indices, merged.index(label, "label") if label else 0)
+
+
+def _names(one: Scene) -> dict[int, str]:
+    """From the tags that fourlens writes; in another program's map, a code is its own name."""
+    band = one.bands[0]
+    with rasters.open_dataset(band.raster.path) as dataset:
+        tags = dataset.tags(band.index).items()
+    codes = ((tag.removeprefix(geofiles.CLASS_TAG), name) for tag, name in tags)
+    if names := {int(code): name for code, name in codes if code.lstrip("-").isdecimal()}:
+        return names
+    present: set[float] = set()
+    for found in one.each(lambda reader, w: np.unique(reader.read(w).numbers), one.windows()):
+        present |= set(found[np.isfinite(found)].tolist()) - {band.nodata}
+        if len(present) > 250 or any(code % 1 for code in present):
+            raise Mismatch(
+                f"{band.raster.name} is not a map of class codes. Classify it first.", "file"
+            )
+    return {int(code): str(int(code)) for code in sorted(present)}

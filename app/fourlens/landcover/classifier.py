@@ -1,0 +1,138 @@
+"""What is learned from labels: fitted, saved, and checked against the scenes that it is used on."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+
+from fourlens.arrays import Array
+from fourlens.errors import InvalidOption, Mismatch
+from fourlens.landcover import priors, signatures
+from fourlens.landcover.labels.examples import Examples
+from fourlens.landcover.legend import Legend
+from fourlens.landcover.scenes.opening import BandChoice
+from fourlens.landcover.signatures import RECIPES, Signatures, Stretch
+from fourlens.store import models
+
+_PERCENTILES = (2, 50, 98)
+_SIGNATURE_ARRAYS = ("owners", "means", "whiteners", "log_peaks")
+
+
+@dataclass(frozen=True)
+class Classifier:
+    method: str
+    legend: Legend
+    signatures: Signatures
+    bands: BandChoice
+    given_priors: Mapping[str, float]
+    levels: Array
+    """`(3, bands)`: the dark end, middle and bright end of the scene that it was trained on."""
+    class_levels: Array
+    """`(classes, bands)`: the middle of each class."""
+    unlike_share: float
+    """Of the scene that it was trained on."""
+
+    @classmethod
+    def fit(
+        cls,
+        method: str,
+        examples: Examples,
+        sample: Array,
+        bands: BandChoice,
+        given: Mapping[str, float],
+    ) -> Self:
+        values, classes = examples.values, examples.classes
+        fitted = signatures.fit(values, classes, sample, RECIPES[method])
+        sample = sample if len(sample) else values
+        return cls(
+            method,
+            examples.legend,
+            fitted,
+            bands,
+            given,
+            np.percentile(sample, _PERCENTILES, axis=0),
+            np.array([np.median(values[classes == c], axis=0) for c in range(fitted.class_count)]),
+            _unlike_share(fitted, sample),
+        )
+
+    def priors(self, sample: Array, given: Mapping[str, float]) -> Array:
+        """Priors for a scene. Those that the user gives win, now or when training."""
+        given = given or self.given_priors
+        fixed = {self.legend.index(name, "priors"): share for name, share in given.items()}
+        count, total = len(self.legend.names), sum(fixed.values())
+        if total > 1.001 or (len(fixed) == count and total < 0.98):
+            raise InvalidOption(f"The `priors` add up to {total:g}. Make that 1.", "priors")
+        if RECIPES[self.method].estimates_priors and len(fixed) < count - 1:
+            return priors.completed(fixed, priors.estimate(self.signatures, sample))
+        return priors.completed(fixed, np.ones(count))
+
+    def check(self, sample: Array, band_names: list[str]) -> None:
+        """Refuse a scene whose values lie far from those trained on: its map would be sure and wrong."""
+        if not len(sample):
+            return
+        dark, middle, bright = levels = np.percentile(sample, _PERCENTILES, axis=0)
+        low = np.minimum(self.levels[0], self.class_levels.min(axis=0))
+        high = np.maximum(self.levels[2], self.class_levels.max(axis=0))
+        span = np.maximum(high - low, 1e-6 * np.abs(high) + 1e-30)
+        beyond = np.maximum(low - middle, middle - high) / span
+        # An offset lifts even the darkest ground above all that was typical before.
+        typical = np.maximum(self.levels[1], np.median(self.class_levels, axis=0))
+        lifted = (dark - typical) / span
+        unlike = _unlike_share(self.signatures, sample)
+        off = np.maximum(beyond, lifted)
+        if beyond.max() < 0.5 and unlike < self.unlike_share + 0.5 * (1 - self.unlike_share):
+            if (
+                np.median(lifted) < 0.1
+                or (np.abs(levels[1] - self.class_levels) < 0.1 * span).all(1).any()
+            ):
+                return
+        shifts = "; ".join(
+            f"band {band_names[band]} is {dark[band]:.4g} to {bright[band]:.4g} here and was "
+            f"{low[band]:.4g} to {high[band]:.4g}"
+            for band in np.argsort(-off)[:3]
+        )
+        raise Mismatch(
+            f"The scene's values are far from those that the model was trained on: {shifts}. "
+            f"{unlike:.0%} of it is unlike every class. Check its scale and offset (Sentinel-2 adds "
+            "1000 since 2022) and its band order, mask its clouds, or train on it. `force` maps it anyway.",
+            "model",
+        )
+
+    def save(self, name: str, data: dict[str, Any], scores: dict[str, Any]) -> models.Model:
+        manifest = models.Manifest(
+            pipeline="landcover",
+            method=self.method,
+            labels=self.legend.names,
+            options={"codes": self.legend.codes, "bands": self.bands, "priors": self.given_priors},
+            data={**data, "unlike_share": self.unlike_share},
+            scores=scores,
+        )
+        fitted = self.signatures
+        arrays = models.npz(
+            **{name: getattr(fitted, name) for name in _SIGNATURE_ARRAYS},
+            **vars(fitted.stretch),
+            degrees=fitted.degrees,
+            levels=self.levels,
+            class_levels=self.class_levels,
+        )
+        return models.save(name, manifest, {"arrays.npz": arrays})
+
+    @classmethod
+    def load(cls, model: models.Model) -> Self:
+        manifest, arrays = model.report, model.arrays()
+        stretch = Stretch(arrays["gain"], arrays["bias"], bool(arrays["logarithmic"]))
+        return cls(
+            manifest.method,
+            Legend(manifest.labels, manifest.options["codes"]),
+            Signatures(stretch, float(arrays["degrees"]), *(arrays[n] for n in _SIGNATURE_ARRAYS)),
+            BandChoice(**manifest.options["bands"]),
+            manifest.options["priors"],
+            arrays["levels"],
+            arrays["class_levels"],
+            manifest.data["unlike_share"],
+        )
+
+
+def _unlike_share(fitted: Signatures, sample: Array) -> float:
+    return float(np.mean(fitted.distances(sample).min(axis=1) >= fitted.unlike_distance))

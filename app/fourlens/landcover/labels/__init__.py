@@ -1,0 +1,1 @@
+"""Labels: from tables, vector files and rasters to labelled pixels."""

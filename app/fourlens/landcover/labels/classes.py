@@ -1,0 +1,75 @@
+"""Which column of a table or layer holds the class, and which its id."""
+
+import re
+from collections.abc import Mapping, Sequence
+from typing import Any, TypeAlias
+
+from fourlens.errors import InvalidOption, UnusableExamples
+from fourlens.imaging.folders import tidy_label
+
+Columns: TypeAlias = Mapping[str, Sequence[Any]]
+Class: TypeAlias = tuple[str, int | None]
+"""A name, empty where a row has none, and perhaps an id."""
+
+_NAME_COLUMNS = ("class", "label", "classname", "landcover", "cname", "category")
+_ID_COLUMNS = ("classid", "classvalue", "classcode", "code", "cid", "id")
+
+
+def key(column: str) -> str:
+    return re.sub(r"[\W_]", "", column.casefold())
+
+
+def classes_of(file: str, columns: Columns, chosen: str | None) -> list[Class] | None:
+    """Each row's class, or None where no column gives one and the file's name must."""
+    texts = {key(name): [_text(value) for value in values] for name, values in columns.items()}
+    if chosen and key(chosen) not in texts:
+        known = ", ".join(columns) or "none"
+        message = f"{file} has no field {chosen!r}. Set `class_field` to one that it has: {known}."
+        raise InvalidOption(message, "class_field")
+    column = key(chosen) if chosen else _obvious(file, texts, list(columns))
+    if column is None:
+        return None
+    names = texts[column]
+    if all(integer(name) is not None for name in names if name):
+        return [(name, integer(name)) for name in names]
+    ids = _ids(names, texts, drop_clashes=bool(chosen))
+    return [(name, ids.get(name, integer(name))) for name in names]
+
+
+def integer(text: str) -> int | None:
+    return int(text) if re.fullmatch(r"-?\d{1,18}", text) else None
+
+
+def _text(value: Any) -> str:
+    if value is None or value != value:
+        return ""
+    return re.sub(r"^(-?\d+)[.,]0+$", r"\1", tidy_label(str(value)))
+
+
+def _obvious(file: str, texts: dict[str, list[str]], titles: list[str]) -> str | None:
+    if named := next((column for column in _NAME_COLUMNS if column in texts), None):
+        return named
+    # A class column has few values, each used again and again.
+    repeating = [c for c, values in texts.items() if 1 < len(set(values) - {""}) < len(values)]
+    worded = [c for c in repeating if any(re.search(r"[^\W\d]", value) for value in texts[c])]
+    likely = worded or [c for c in repeating if c in _ID_COLUMNS] or repeating
+    if len(likely) > 1:
+        raise UnusableExamples(
+            f"It is not clear which field of {file} holds the class. "
+            f"Set `class_field` to one of: {', '.join(titles)}.",
+            "class_field",
+        )
+    return next(iter(likely), None)
+
+
+def _ids(names: list[str], texts: dict[str, list[str]], drop_clashes: bool) -> dict[str, int]:
+    for column in (column for column in _ID_COLUMNS if column in texts):
+        pairs = {
+            (name, integer(text)) for name, text in zip(names, texts[column], strict=True) if name
+        }
+        ids = {name: code for name, code in pairs if code is not None}
+        distinct = len(set(ids.values()))
+        # A plain `id` may number the rows, or be the constant that some editors add.
+        if len(ids) == len(pairs) and (distinct > 1 or column != "id"):
+            return {} if drop_clashes and distinct < len(ids) else ids
+    return {}

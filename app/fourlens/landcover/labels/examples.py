@@ -1,0 +1,88 @@
+"""Labelled pixels with their band values."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from fourlens.arrays import Array
+from fourlens.errors import UnusableExamples
+from fourlens.landcover.labels import marks
+from fourlens.landcover.labels.marks import Mark
+from fourlens.landcover.legend import Legend
+from fourlens.landcover.options import LabelOptions
+from fourlens.landcover.scenes.scene import Scene
+from fourlens.options import Report
+from fourlens.sources import Source
+
+
+class LabelCounts(Report):
+    used: dict[str, int]
+    """Pixels of each class."""
+    on_nodata: int
+    """Pixels dropped because the ground was not observed there."""
+    off_scene: int
+    """Points and polygons dropped because they lie off the scene."""
+    without_class: int
+    """Points and polygons dropped because their class field is empty."""
+
+
+@dataclass(frozen=True)
+class Examples:
+    legend: Legend
+    values: Array
+    """`(pixels, bands)`"""
+    classes: Array
+    pixels: Array
+    groups: Array
+    """The number of the mark that each pixel came from."""
+    origins: list[str]
+    """Where each mark is in the user's files."""
+    counts: LabelCounts
+
+
+def collect(files: Sequence[Source], scene: Scene, options: LabelOptions) -> Examples:
+    every = list(marks.read(files, scene.grid, options))
+    named = [mark for mark in every if mark.label[0]]
+    legend, indices = _legend(named)
+    sizes = [len(mark.pixels) for mark in named]
+    if not any(sizes):
+        raise UnusableExamples(f"{files[0].name} labels no pixel of the scene.", "labels")
+    pixels = np.vstack([mark.pixels for mark in named])
+    groups = np.repeat(range(len(named)), sizes)
+    values = scene.at(pixels)
+    seen = ~np.isnan(values[:, 0])
+    classes = indices[groups][seen]
+    used = dict(zip(legend.names, np.bincount(classes, minlength=len(legend.names)), strict=True))
+    if empty := [name for name, count in used.items() if not count]:
+        raise UnusableExamples(
+            f"The class {empty[0]!r} has no usable labels: all are off the scene, or on nodata or "
+            "cloud. Label it on observed ground, leave it out, or drop a band with gaps from `bands`.",
+            "labels",
+        )
+    counts = LabelCounts(
+        used=used,
+        on_nodata=(~seen).sum(),
+        off_scene=sizes.count(0),
+        without_class=len(every) - len(named),
+    )
+    origins = [mark.origin for mark in named]
+    return Examples(legend, values[seen], classes, pixels[seen], groups[seen], origins, counts)
+
+
+def _legend(named: list[Mark]) -> tuple[Legend, Array]:
+    """The classes in order of appearance, and each mark's. "Water" and "water" are one class."""
+    spellings: dict[str, str] = {}
+    for name, _ in Counter(mark.label[0] for mark in named).most_common():
+        spellings.setdefault(name.casefold(), name)
+    names = [spellings[mark.label[0].casefold()] for mark in named]
+    ids: dict[str, int | None] = dict.fromkeys(names)
+    for name, mark in zip(names, named, strict=True):
+        code = mark.label[1]
+        if code is not None and ids[name] not in (None, code):
+            message = f"The class {name!r} has the id {ids[name]}, but {code} on {mark.origin}."
+            raise UnusableExamples(f"{message} Give it one id.", "labels")
+        ids[name] = ids[name] if code is None else code
+    order = {name: index for index, name in enumerate(ids)}
+    return Legend.of(ids), np.array([order[name] for name in names], int)

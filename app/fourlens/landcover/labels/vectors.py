@@ -1,0 +1,153 @@
+"""Points and polygons from GeoJSON, GeoPackages and shapefiles."""
+
+import json
+import re
+import warnings
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import shapely
+from rasterio.crs import CRS
+from rasterio.errors import CRSError
+
+from fourlens.arrays import Array
+from fourlens.errors import Mismatch, UnreadableFile
+from fourlens.imaging import folders
+from fourlens.landcover.labels.classes import Columns
+from fourlens.landcover.scenes.grid import LON_LAT, Grid, extent
+from fourlens.scratch import Scratch
+from fourlens.sources import Source
+
+SIDECARS = (".shx", ".dbf", ".prj", ".cpg")
+EXTRAS = (*SIDECARS, ".qix", ".qmd", ".qpj", ".qml", ".sbn", ".sbx", ".xml")
+_SHAPEFILE, _GEOPACKAGE = b"\0\0\x27\x0a", b"SQLite format 3\0"
+
+
+@dataclass(frozen=True)
+class Layer:
+    name: str
+    shapes: Array
+    columns: Columns
+    crs: CRS | None
+
+    def in_pixels(self, grid: Grid, field: str) -> Array:
+        """The shapes in columns and rows, with None for those that are nowhere near the grid."""
+        points = shapely.get_coordinates(self.shapes)
+        if not len(points):
+            raise UnreadableFile(f"{self.name} has no shapes. Draw some, or leave it out.", field)
+        crs = self.crs
+        # GeoJSON claims degrees whatever it holds.
+        if crs and crs.is_geographic and (np.abs(points) > (360, 90)).any():
+            crs = None
+        # QGIS draws a picture that has no georeferencing below the x axis.
+        flip = (1, -1) if not grid.georeferenced and (points[:, 1] <= 0).all() else (1, 1)
+        placed = shapely.transform(self.shapes, lambda xy: grid.to_pixels(xy * flip, crs))
+        bounds = shapely.bounds(placed)
+        near = ((bounds[:, 2:] >= 0) & (bounds[:, :2] < (grid.width, grid.height))).all(axis=1)
+        if not near.any():
+            raise Mismatch(
+                f"{self.name} covers {extent(points, crs)}, which misses the scene at "
+                f"{extent(grid.corners, grid.crs)}. Check its coordinate system and the scene.",
+                field,
+            )
+        return np.where(near, placed, None)
+
+
+def is_vector(source: Source) -> bool:
+    head = source.read(64)
+    return (
+        head.startswith((_SHAPEFILE, _GEOPACKAGE))
+        or head.strip(b"\xef\xbb\xbf\xff\xfe\0 \t\r\n")[:1] == b"{"
+    )
+
+
+def read(files: Sequence[Source], field: str) -> list[Layer]:
+    """Every layer of the vector files among `files`, which may be zipped."""
+    sources = list(folders.gather(files))
+    layers = [
+        layer
+        for s in sources
+        if is_main(s) and is_vector(s)
+        for layer in layers_of(s, sources, field)
+    ]
+    if not layers:
+        message = (
+            f"{files[0].name} has no shapes. Give GeoJSON, a GeoPackage or a zipped shapefile."
+        )
+        raise UnreadableFile(message, field)
+    return layers
+
+
+def is_main(source: Source) -> bool:
+    return source.path.suffix.lower() not in EXTRAS
+
+
+def layers_of(source: Source, beside: Sequence[Source], field: str) -> list[Layer]:
+    """`beside` may hold the other parts of a shapefile."""
+    head = source.read(16)
+    if not head.startswith((_SHAPEFILE, _GEOPACKAGE)):
+        return [_geojson(source, field)]
+    # Copies under known names keep GDAL from choosing another driver or reading other files.
+    scratch = Scratch()
+    path = scratch.new_path(".gpkg" if head == _GEOPACKAGE else ".shp")
+    source.copy_to(path)
+    for suffix in SIDECARS if path.suffix == ".shp" else ():
+        if part := _sidecar(source, suffix, beside):
+            part.copy_to(path.with_suffix(suffix))
+        elif suffix in (".shx", ".dbf"):
+            message = f"{source.name} needs its {suffix} file. Send all of its parts, or zip them."
+            raise UnreadableFile(message, field)
+    return _ogr_layers(source.name, path, field)
+
+
+def _sidecar(source: Source, suffix: str, beside: Sequence[Source]) -> Source | None:
+    wanted = str(source.path.with_suffix(suffix)).lower()
+    on_disk = []
+    if isinstance(source.content, Path) and source.content.suffix.lower() == ".shp":
+        paths = (source.content.with_suffix(ending) for ending in (suffix, suffix.upper()))
+        on_disk = [Source.of(path) for path in paths if path.is_file()]
+    return next(
+        (other for other in beside if other.name.lower() == wanted), next(iter(on_disk), None)
+    )
+
+
+def _ogr_layers(name: str, path: Path, field: str) -> list[Layer]:
+    import pyogrio
+
+    layers = []
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            spatial = [title for title, kind in pyogrio.list_layers(path) if kind]
+            for title in spatial:
+                facts, _, shapes, values = pyogrio.raw.read(path, title, force_2d=True)
+                columns = dict(zip(facts["fields"], values, strict=True))
+                crs = CRS.from_user_input(facts["crs"]) if facts["crs"] else None
+                shown = name if len(spatial) == 1 else f"{name}/{title}"
+                layers.append(Layer(shown, shapely.from_wkb(shapes, "fix"), columns, crs))
+    except (RuntimeError, ValueError, NotImplementedError, shapely.errors.ShapelyError) as error:
+        raise UnreadableFile(f"{name} is damaged. Export it again.", field) from error
+    return layers
+
+
+def _geojson(source: Source, field: str) -> Layer:
+    try:
+        document = json.loads(source.read())
+        features = document.get("features", [document])
+        geometries = (feature.get("geometry", feature) for feature in features)
+        shapes = [shapely.force_2d(shapely.geometry.shape(g)) if g else None for g in geometries]
+        rows = [dict(feature.get("properties") or {}) for feature in features]
+        named = ((document.get("crs") or {}).get("properties") or {}).get("name", "")
+        code = re.search(r"EPSG\D+(?:[\d.]*:)?(\d+)$", named)  # a name could otherwise be a URL
+        crs = CRS.from_epsg(int(code[1])) if code else LON_LAT
+    except (
+        *(ValueError, TypeError, LookupError, AttributeError, RecursionError),
+        *(CRSError, shapely.errors.ShapelyError),
+    ) as error:
+        message = f"{source.name} is not valid GeoJSON ({error}). Export it again."
+        raise UnreadableFile(message, field) from error
+    titles = dict.fromkeys(title for row in rows for title in row)
+    columns: dict[str, list[Any]] = {title: [row.get(title) for row in rows] for title in titles}
+    return Layer(source.name, np.array(shapes, object), columns, crs)

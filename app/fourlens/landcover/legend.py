@@ -1,0 +1,97 @@
+"""A map's classes: their names, their codes in a GeoTIFF and their colours."""
+
+import itertools
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from fourlens.arrays import Array, Pixels
+from fourlens.errors import InvalidOption, TooLarge, UnusableExamples
+from fourlens.imaging.encoding import distinct_colour
+from fourlens.landcover.bayes import UNOBSERVED
+
+REJECTED = 254
+"""Stands beside class indices and `UNOBSERVED` in a map."""
+MAX_CLASSES = 250
+_LARGEST_CODE = 2**31 - 3
+
+_USUAL_COLOURS = {
+    r"^(no[nt]?[\W_]|non|other|land$|background)": (222, 208, 172),
+    "water|river|lake|sea$|flood|pond": (36, 118, 214),
+    "forest|tree|wood": (30, 116, 62),
+    "grass|herb|meadow|pasture": (150, 200, 96),
+    "crop|agri|field|farm": (236, 196, 74),
+    "urban|built|develop|village|city|town": (206, 68, 62),
+    "bare|sand|soil|sediment|clear": (178, 142, 104),
+    "snow|ice$": (232, 242, 250),
+    "^neither$": (238, 238, 232),
+    "^gained$": (0, 170, 220),
+    "^lost$": (232, 110, 30),
+    "^kept$": (24, 52, 120),
+}
+
+
+@dataclass(frozen=True)
+class Legend:
+    names: list[str]
+    codes: list[int]
+
+    @classmethod
+    def of(cls, ids: Mapping[str, int | None]) -> Self:
+        """Classes keep the user's ids. Those without one get the lowest that are free."""
+        if len(ids) > MAX_CLASSES:
+            raise TooLarge(
+                f"The labels have {len(ids)} classes; the limit is {MAX_CLASSES}. "
+                "Check that `class_field` names the right column.",
+                "labels",
+            )
+        owners: dict[int, str] = {}
+        for name, code in ids.items():
+            if code is not None and abs(code) > _LARGEST_CODE:
+                raise UnusableExamples(f"The id {code} is too large for a GeoTIFF. Renumber it.")
+            if code is not None and owners.setdefault(code, name) != name:
+                raise UnusableExamples(
+                    f"The labels use the id {code} for both {owners[code]!r} and {name!r}. Give each "
+                    "class its own id, or set `class_field` to the one column to go by.",
+                    "labels",
+                )
+        free = (code for code in itertools.count(1) if code not in owners)
+        return cls(list(ids), [next(free) if code is None else code for code in ids.values()])
+
+    def index(self, label: str, field: str) -> int:
+        """The class that the user means by a name, in any letter case, or by a code."""
+        spellings = (self.names, [n.casefold() for n in self.names], list(map(str, self.codes)))
+        for known, wanted in zip(spellings, (label, label.casefold(), label), strict=True):
+            if wanted in known:
+                return known.index(wanted)
+        raise InvalidOption(
+            f"`{field}` names {label!r}, which is not a class. Use: {', '.join(self.names)}.", field
+        )
+
+    def code_table(self) -> Array:
+        """The code for each value of a map, in the smallest type that has two codes to spare."""
+        for dtype in (np.uint8, np.uint16, np.int32):
+            limits = np.iinfo(dtype)
+            if limits.min <= min(self.codes) and max(self.codes) <= limits.max:
+                break
+        spare = (code for code in range(limits.max, 0, -1) if code not in self.codes)
+        table = np.zeros(256, dtype)
+        table[: len(self.codes)] = self.codes
+        table[[UNOBSERVED, REJECTED]] = next(spare), next(spare)
+        return table
+
+    def colour_table(self) -> Pixels:
+        """`(256, 4)`: the RGBA colour for each value of a map."""
+        table = np.zeros((256, 4), np.uint8)
+        usual = dict(_USUAL_COLOURS)
+        for index, name in enumerate(self.names):
+            meaning = next((key for key in _USUAL_COLOURS if re.search(key, name.lower())), "")
+            table[index] = *usual.pop(meaning, distinct_colour(index + 2)), 255
+        table[REJECTED] = 110, 110, 110, 255
+        return table
+
+    def colours(self) -> list[str]:
+        return ["#" + bytes(colour[:3]).hex() for colour in self.colour_table()[: len(self.names)]]

@@ -1,0 +1,102 @@
+"""What a caller may choose."""
+
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BeforeValidator, Field, WithJsonSchema, field_validator, model_validator
+
+from fourlens.options import Files, Listed, NewName, Options
+from fourlens.sources import Source
+
+
+def _pairs(text: Any) -> Any:
+    if not isinstance(text, str):
+        return text
+    pairs = [item.rpartition(":") for item in text.split(",") if item.strip()]
+    if not all(name.strip() for name, _, _ in pairs):
+        raise ValueError("write it as River:0.3,NonRiver:0.7")
+    return {name.strip(): value for name, _, value in pairs}
+
+
+Share = Annotated[float, Field(ge=0, le=1)]
+Priors = Annotated[dict[str, Share], BeforeValidator(_pairs), WithJsonSchema({"type": "string"})]
+
+
+class SceneOptions(Options):
+    bands: Listed[str] = []
+    """The bands to use, by number from 1 or by name, such as 2,3,4,8. All by default."""
+    area: Source | None = None
+    """Polygons to map, as GeoJSON, a GeoPackage or a zipped shapefile."""
+    bbox: Listed[float] = []
+    """A box to map, in degrees: west,south,east,north."""
+    mask: Source | None = None
+    """A raster that marks cloud and shadow."""
+    mask_kind: Literal["scl", "qa_pixel", "nonzero"] | None = None
+    """How to read the mask. By default its name decides, and else non-zero means hidden."""
+    mask_clouds: bool = True
+    """Use the SCL or QA_PIXEL mask that comes with a scene."""
+
+    @field_validator("bbox")
+    @classmethod
+    def _is_a_box(cls, box: list[float]) -> list[float]:
+        if box and not (
+            len(box) == 4 and -180 <= box[0] < box[2] <= 360 and -90 <= box[1] < box[3] <= 90
+        ):
+            raise ValueError("give west,south,east,north in degrees")
+        return box
+
+
+class LabelOptions(Options):
+    labels: Files = []
+    """Points or polygons of each class: CSV, GeoJSON, GeoPackage, shapefile or a label raster."""
+    class_field: str | None = None
+    """The field of the labels that holds the class, where that is not obvious."""
+    coordinates: Literal["pixels", "map", "lonlat"] | None = None
+    """What columns headed x and y hold. By default, whichever fits the scene."""
+
+
+class _Learning(SceneOptions, LabelOptions):
+    method: Literal["robust", "textbook"] = "robust"
+    """`textbook` is one Gaussian a class. `robust` copes with few points and uneven classes."""
+    priors: Priors = {}
+    """Class shares, such as River:0.3,NonRiver:0.7. By default estimated, or equal for textbook."""
+
+
+class TrainOptions(_Learning):
+    name: NewName
+    """The name to save the model under."""
+    labels: Files = Field(min_length=1)
+    """Points or polygons of each class: CSV, GeoJSON, GeoPackage, shapefile or a label raster."""
+
+
+class _Applying(_Learning):
+    model: str | None = None
+    """A saved model to use."""
+    force: bool = False
+    """Use the model even if the scene's values are far from those that it was trained on."""
+
+
+class EvaluateOptions(_Applying):
+    test_labels: Files = []
+    """Separate labels to judge the map by. Without them, the labels are cross-validated."""
+
+
+class ClassifyOptions(_Applying):
+    label: str | None = None
+    """The class that `mask`, `sweep` and polygons show."""
+    sweep: Listed[Share] = Field([0.3, 0.5, 0.7], min_length=1, max_length=6)
+    """The priors of `label` to show side by side."""
+    reject: Share | None = None
+    """Leave pixels unclassified below this confidence, and those unlike every class."""
+    smooth: int = Field(0, ge=0, le=15)
+    """The radius of a majority filter, in pixels. It also erases small ponds."""
+
+    @model_validator(mode="after")
+    def _has_one_teacher(self) -> Self:
+        if self.labels and self.model:
+            raise ValueError("Give `labels` or a `model`, not both.")
+        return self
+
+
+class CompareOptions(Options):
+    label: str | None = None
+    """The class whose change the pictures show. By default, the first."""

@@ -1,0 +1,215 @@
+"""A scene: bands on one grid, read window by window on any thread."""
+
+import itertools
+import math
+import threading
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import ExitStack, closing
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
+
+import numpy as np
+import shapely
+from affine import Affine
+from rasterio.enums import Resampling
+from rasterio.features import geometry_mask
+from rasterio.vrt import WarpedVRT
+from rasterio.windows import Window
+
+from fourlens.arrays import Array, Mask
+from fourlens.compute import parallel_map
+from fourlens.landcover.bayes import BAND_TYPES
+from fourlens.landcover.scenes import rasters
+from fourlens.landcover.scenes.grid import Grid, tiled
+from fourlens.landcover.scenes.rasters import Band, Raster
+from fourlens.scratch import Scratch
+
+T = TypeVar("T")
+
+_SCL_HIDDEN = (0, 1, 3, 8, 9, 10)  # fill, saturated, shadow, two kinds of cloud, cirrus
+_QA_PIXEL_HIDDEN = 0b11111  # fill, near cloud, cirrus, cloud, shadow
+_WINDOW_VALUES = 2**22
+_SAMPLE_PIXELS = 16_000
+
+
+@dataclass(frozen=True)
+class Tile:
+    window: Window
+    numbers: Array
+    """`(bands, rows, columns)`, as stored: before scale and offset, with nodata numbers."""
+    hidden: Mask | None
+    """Cloud, shadow and what the files' own masks leave out."""
+
+
+@dataclass(frozen=True)
+class Scene:
+    grid: Grid
+    bands: Sequence[Band]
+    extent: Window
+    """The part to map."""
+    scratch: Scratch
+    """Holds the files that were unpacked or uploaded."""
+    clouds: tuple[Band, str] | None = None
+    area: Any = None
+    """A shapely shape in pixels. Outside it, nothing is mapped."""
+    resampling: Resampling = Resampling.bilinear
+    notes: list[str] = field(default_factory=list)
+
+    @property
+    def band_names(self) -> list[str]:
+        return [band.name or str(number) for number, band in enumerate(self.bands, 1)]
+
+    @property
+    def calibration(self) -> tuple[Array, Array, Array]:
+        """Each band's scale, offset and nodata number."""
+        rows = [(band.scale, band.offset, band.nodata) for band in self.bands]
+        scale, offset, nodata = np.array(rows, float).T
+        return scale, offset, nodata
+
+    def windows(self) -> list[Window]:
+        """They cover the extent, and suit the way that the files are laid out."""
+        pixels = _WINDOW_VALUES // len(self.bands)
+        if any(band.raster.striped for band in self.bands):
+            rows = 2 ** max(int(math.log2(pixels / self.extent.width)), 0)
+            return list(tiled(self.extent, self.extent.width, rows))
+        side = 1024 if pixels >= 2**18 else 256
+        return list(tiled(self.extent, side * max(pixels // side**2, 1), side))
+
+    def each(self, work: Callable[["Reader", Window], T], windows: Iterable[Window]) -> Iterator[T]:
+        """`work` on every window, on all cores and in order."""
+        with closing(Reader(self)) as reader:
+            yield from parallel_map(lambda window: work(reader, window), windows)
+
+    def outside(self, window: Window) -> Mask | None:
+        if self.area is None:
+            return None
+        placed = Affine.translation(window.col_off, window.row_off)
+        return np.asarray(geometry_mask([self.area], (window.height, window.width), placed))
+
+    def values(self, tile: Tile, rows: Array | slice, columns: Array | slice) -> Array:
+        """Calibrated values with the bands last, and NaN wherever the ground was not observed."""
+        scale, offset, nodata = self.calibration
+        numbers = np.moveaxis(tile.numbers[:, rows, columns], 0, -1).astype(np.float32)
+        with np.errstate(over="ignore"):
+            missing = (~np.isfinite(numbers) | (numbers == nodata.astype(np.float32))).any(axis=-1)
+        if tile.hidden is not None:
+            missing |= tile.hidden[rows, columns]
+        return np.where(missing[..., None], np.nan, numbers) * scale + offset
+
+    def at(self, pixels: Array) -> Array:
+        """`(points, bands)` values at `(points, 2)` columns and rows."""
+        cells = pixels // 256 @ (1, self.grid.width)
+        order = np.argsort(cells, kind="stable")
+        members = {}
+        for group in np.split(order, np.flatnonzero(np.diff(cells[order])) + 1):
+            low, high = pixels[group].min(axis=0), pixels[group].max(axis=0)
+            members[Window(*low.tolist(), *(high - low + 1).tolist())] = group
+
+        def look(reader: Reader, window: Window) -> Array:
+            columns, rows = (pixels[members[window]] - (window.col_off, window.row_off)).T
+            return self.values(reader.read(window), rows, columns)
+
+        return np.vstack(list(self.each(look, members)))[np.argsort(order)]
+
+    def sample(self) -> Array:
+        """`(pixels, bands)` observed values from all over the extent, whatever the files' layout."""
+        extent = self.extent
+        patches = list(tiled(extent, 256, 256))
+        if len(patches) > 64:
+            rows, columns = (math.ceil(side / 256) for side in (extent.height, extent.width))
+            spread = [sorted({int((i + 0.5) * n / 6) for i in range(6)}) for n in (rows, columns)]
+            thinned = [
+                patches[row * columns + column] for row, column in itertools.product(*spread)
+            ]
+            if len(values := self._sample(thinned)) > _SAMPLE_PIXELS / 8:
+                return values
+        return self._sample(patches)
+
+    def _sample(self, patches: list[Window]) -> Array:
+        if self.area is not None:
+            boxes = [shapely.box(*np.transpose(patch.toranges()[::-1]).flat) for patch in patches]
+            patches = list(itertools.compress(patches, shapely.intersects(self.area, boxes)))
+        pixels = sum(patch.width * patch.height for patch in patches)
+        every = slice(None, None, max(round(math.sqrt(pixels / _SAMPLE_PIXELS)), 1))
+
+        def look(reader: Reader, window: Window) -> Array:
+            values = self.values(reader.read(window), every, every)
+            outside = self.outside(window)
+            return (
+                values.reshape(-1, len(self.bands))
+                if outside is None
+                else values[~outside[every, every]]
+            )
+
+        values = np.vstack([np.empty((0, len(self.bands))), *self.each(look, patches)])
+        return np.asarray(values[~np.isnan(values[:, 0])])
+
+
+class Reader:
+    """Keeps each file open once for each thread, since GDAL's handles cannot be shared."""
+
+    def __init__(self, scene: Scene) -> None:
+        self._scene = scene
+        self._open: dict[tuple[int, Raster], Any] = {}
+        self._closing = ExitStack()
+        kinds = [band.dtype if self._aligned(band) else "float32" for band in scene.bands]
+        common = np.result_type(*kinds)
+        self._dtype = common if common in BAND_TYPES else np.dtype("float32")
+
+    def close(self) -> None:
+        self._closing.close()
+
+    def read(self, window: Window) -> Tile:
+        scene = self._scene
+        numbers = np.empty((len(scene.bands), window.height, window.width), self._dtype)
+        hidden, done = [], 0
+        for raster, group in itertools.groupby(scene.bands, lambda band: band.raster):
+            bands = list(group)
+            with rasters.reading(raster.name):
+                dataset = self._dataset(bands[0], scene.resampling)
+                out = numbers[done : done + len(bands)]
+                dataset.read([band.index for band in bands], out, window)
+                if raster.masked and self._aligned(bands[0]):
+                    hidden.append(dataset.read_masks(1, window=window) == 0)
+            done += len(bands)
+        if scene.clouds:
+            band, kind = scene.clouds
+            with rasters.reading(band.raster.name):
+                flags = self._dataset(band, Resampling.nearest).read(band.index, window=window)
+            hidden.append(_clouded(flags, kind))
+        return Tile(window, numbers, np.any(hidden, axis=0) if hidden else None)
+
+    def _aligned(self, band: Band) -> bool:
+        return band.raster.grid == self._scene.grid or not band.raster.grid.georeferenced
+
+    def _dataset(self, band: Band, resampling: Resampling) -> Any:
+        key, grid = (threading.get_ident(), band.raster), self._scene.grid
+        if key not in self._open:
+            dataset = rasters.open_dataset(band.raster.path, not self._aligned(band))
+            self._closing.callback(dataset.close)
+            if not self._aligned(band):
+                dataset = WarpedVRT(
+                    dataset,
+                    src_crs=band.raster.grid.crs or grid.crs or "EPSG:3857",
+                    crs=grid.crs or band.raster.grid.crs or "EPSG:3857",
+                    transform=grid.transform,
+                    width=grid.width,
+                    height=grid.height,
+                    resampling=resampling,
+                    src_nodata=band.nodata,
+                    nodata=np.nan,
+                    dtype="float32",
+                )
+                self._closing.callback(dataset.close)
+            self._open[key] = dataset
+        return self._open[key]
+
+
+def _clouded(flags: Array, kind: str) -> Mask:
+    # Where a product's own mask has no value there is no picture; a user's mask just ends.
+    flags = np.nan_to_num(flags, nan=kind != "nonzero")
+    if kind == "scl":
+        return np.isin(flags, _SCL_HIDDEN)
+    if kind == "qa_pixel":
+        return np.asarray(flags.astype(np.uint16) & _QA_PIXEL_HIDDEN != 0)
+    return np.asarray(flags != 0)
