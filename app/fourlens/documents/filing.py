@@ -1,0 +1,141 @@
+"""A batch of files, sorted into a folder for each type and one for review."""
+
+import zipfile
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from fourlens.compute import parallel_map
+from fourlens.documents.classifying import classified
+from fourlens.documents.options import ClassifyOptions
+from fourlens.errors import TooLarge, UnreadableFile
+from fourlens.imaging.pages import extract
+from fourlens.options import Report
+from fourlens.progress import track
+from fourlens.scores import Candidate
+from fourlens.sources import Source, file_name
+from fourlens.spreadsheets import csv_bytes
+
+REVIEW, TABLE = "_review", "sorted.csv"
+
+
+class Filed(Report):
+    file: str
+    number: int
+    """The file's place in the batch, from 0."""
+    first_page: int | None = None
+    last_page: int | None = None
+    whole: bool = True
+    label: str | None = None
+    candidates: list[Candidate] = []
+    filed_as: str = ""
+    error: str | None = None
+
+
+class FilingReport(Report):
+    model: str
+    documents: list[Filed]
+
+    def rows(self) -> list[dict[str, Any]]:
+        plain = {"number", "whole", "candidates"}
+        return [
+            d.model_dump(exclude=plain) | Candidate.columns(d.candidates) for d in self.documents
+        ]
+
+
+@dataclass(frozen=True)
+class Filing:
+    report: FilingReport
+    sources: Sequence[Source]
+    password: str | None
+
+    def table(self) -> bytes:
+        return csv_bytes(self.report.rows())
+
+    def write_zip(self, path: Path) -> None:
+        with zipfile.ZipFile(path, "w") as archive:
+            for name, content in self._files():
+                archive.writestr(name, content)
+
+    def write_folder(self, folder: Path) -> None:
+        """Nothing that the folder holds is overwritten, and a file that it holds is not filed again."""
+        taken = {path.relative_to(folder).as_posix().casefold() for path in folder.glob("*/*")}
+        planned = {document.filed_as.casefold() for document in self.report.documents}
+        for document in self.report.documents:
+            if (content := self._content(document)) is None:
+                continue
+            for name in _numbered(document.filed_as):
+                if name.casefold() not in taken and (
+                    name == document.filed_as or name.casefold() not in planned
+                ):
+                    (folder / name).parent.mkdir(parents=True, exist_ok=True)
+                    with (folder / name).open("xb") as file:
+                        file.write(content)
+                    break
+                if (folder / name).is_file() and (folder / name).read_bytes() == content:
+                    break
+            taken.add(name.casefold())
+            document.filed_as = name
+        folder.mkdir(parents=True, exist_ok=True)
+        next(
+            folder / name for name in _numbered(TABLE) if not (folder / name).exists()
+        ).write_bytes(self.table())
+
+    def _files(self) -> Iterator[tuple[str, bytes]]:
+        for document in track(self.report.documents, "Filing"):
+            if (content := self._content(document)) is not None:
+                yield document.filed_as, content
+        yield TABLE, self.table()
+
+    def _content(self, document: Filed) -> bytes | None:
+        source = self.sources[document.number]
+        if not document.whole and document.first_page and document.last_page:
+            return extract(
+                source, range(document.first_page - 1, document.last_page), self.password
+            )
+        try:
+            return source.read()
+        except UnreadableFile:
+            return None  # its row says why
+
+
+def sort(sources: Sequence[Source], options: ClassifyOptions) -> Filing:
+    def documents(number: int) -> list[Filed]:
+        source = sources[number]
+        try:
+            answer = classified(source, options)
+        except (UnreadableFile, TooLarge) as error:
+            return [Filed(file=source.name, number=number, error=str(error))]
+        if errors := " ".join(page.error for page in answer.pages if page.error):
+            return [
+                Filed(file=source.name, number=number, candidates=answer.candidates, error=errors)
+            ]
+        whole = len(answer.documents) == 1
+        return [
+            Filed(file=source.name, number=number, whole=whole, **dict(d)) for d in answer.documents
+        ]
+
+    results = track(parallel_map(documents, range(len(sources))), "Files", len(sources))
+    report = FilingReport(model=options.model, documents=[d for some in results for d in some])
+    give_names(report.documents)
+    return Filing(report, sources, options.password)
+
+
+def give_names(documents: Sequence[Filed]) -> None:
+    """Names that differ even where letter case does not count."""
+    taken: set[str] = set()
+    for document in documents:
+        name = Path(file_name(document.file.rpartition("/")[2]))
+        pages = "" if document.whole else f" pages {document.first_page}-{document.last_page}"
+        folder = file_name(document.label) if document.label else REVIEW
+        wanted = f"{folder}/{name.stem}{pages}{name.suffix}"
+        document.filed_as = next(n for n in _numbered(wanted) if n.casefold() not in taken)
+        taken.add(document.filed_as.casefold())
+
+
+def _numbered(name: str) -> Iterator[str]:
+    yield name
+    suffix = Path(name).suffix
+    for number in range(2, 10**9):
+        yield f"{name.removesuffix(suffix)} ({number}){suffix}"

@@ -1,0 +1,189 @@
+"""From labelled pages to a model."""
+
+import math
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from fourlens import isolation, splits
+from fourlens.arrays import Array
+from fourlens.compute import parallel_map
+from fourlens.documents import calibration, machines, reading, sheets, text
+from fourlens.documents.calibration import Calibration
+from fourlens.documents.codebook import DENSE, Codebook, Recipe
+from fourlens.documents.options import CodebookOptions, TrainOptions
+from fourlens.documents.pages import Page, labelled_pages
+from fourlens.documents.sorter import Sorter, Tuning
+from fourlens.errors import TooLarge, UnusableExamples
+from fourlens.imaging.encoding import png, unpacked
+from fourlens.network_options import Trained
+from fourlens.networks import Network
+from fourlens.progress import track
+from fourlens.sources import Source
+from fourlens.store import models
+from fourlens.store.examples import Example
+
+MAX_PAGES = 15_000
+_USUAL_WEIGHTS = {"machine": 7.0, "network": 0.7, "text": 5.0}
+
+
+def starter() -> Sorter:
+    return models.load("documents", models.STARTER, Sorter.load)
+
+
+def read_examples(
+    files: dict[str, list[Source]], password: str | None, with_text: bool, skipped: list[str]
+) -> list[Example]:
+    def example(label: str, source: Source, page: Page) -> Example | None:
+        if page.number > 1 and sheets.is_blank(page.pixels):
+            return None
+        words = (
+            page.words(reading.viewed(page.pixels, starter().network).turns) if with_text else None
+        )
+        return Example(label, source.name, png(page.pixels), words)
+
+    examples = list(filter(None, labelled_pages(files, password, with_text, example, skipped)))
+    if empty := set(files) - {example.label for example in examples}:
+        label = min(empty)
+        cause = next((why for why in skipped if files[label][0].name in why), "")
+        raise UnusableExamples(f"The type {label!r} has no readable page. {cause}", "file")
+    return examples
+
+
+def numbered(examples: Sequence[Example]) -> tuple[list[str], Array, Array]:
+    """The types, each example's type, and its group: pages of one file are held back together."""
+    labels, types = np.unique([example.label for example in examples], return_inverse=True)
+    if len(labels) < 2:
+        raise UnusableExamples("A model needs at least two types. Make a folder for each.", "file")
+    if len(examples) > MAX_PAGES:
+        raise TooLarge(
+            f"{len(examples)} pages are past the limit of {MAX_PAGES}. Use fewer.", "file"
+        )
+    if len(labels[np.bincount(types) < 2]):
+        lone = labels[np.bincount(types).argmin()]
+        raise UnusableExamples(f"The type '{lone}' has one page. Give it at least two.", "file")
+    groups = np.unique([f"{e.label}/{e.name}" for e in examples], return_inverse=True)[1]
+    for one in range(len(labels)):
+        if len(set(groups[types == one])) < 3:  # a whole type may have been scanned into one file
+            groups[types == one] = len(examples) + np.flatnonzero(types == one)
+    return labels.tolist(), types, groups
+
+
+def new_codebook(examples: Sequence[Example], dense: bool, options: CodebookOptions) -> Codebook:
+    sparse = Recipe(
+        threshold=options.threshold, opening=options.opening, keypoints=options.keypoints
+    )
+    some = examples[:: len(examples) // 400 + 1]
+    pages = (unpacked(example.picture) for example in track(some, "Codebook"))
+    share = math.ceil(2 * options.sample / len(some))
+    return Codebook.fit(DENSE if dense else sparse, pages, options.words, options.sample, share)
+
+
+def measured(
+    examples: Sequence[Example], network: Network | None, codebook: Codebook, with_network: bool
+) -> tuple[Array, list[tuple[int, float]], Array]:
+    """Each example's features, the sizes and weights of their blocks, and the network's logits."""
+
+    def measure(example: Example) -> tuple[list[tuple[Array, float]], Array]:
+        view = reading.viewed(unpacked(example.picture), network)
+        return reading.blocks(view, codebook, with_network), view.outputs.get("types", np.empty(0))
+
+    rows, logits = [], []
+    for blocks, said in track(parallel_map(measure, examples), "Features", len(examples)):
+        rows.append(np.concatenate([block for block, _ in blocks]))
+        logits.append(said)
+    return np.stack(rows), [(len(block), weight) for block, weight in blocks], np.stack(logits)
+
+
+def fit(examples: Sequence[Example], options: TrainOptions) -> tuple[Sorter, dict[str, Any]]:
+    """The model, and its scores on pages that it was not fitted on."""
+    trained = None
+    if options.method == "cnn":
+        _, types, groups = numbered(examples)
+        held = splits.held_back(types, 10, groups)
+        trained = isolation.run_training("page_network:train", examples, types, held, options)
+    return fit_around(trained, examples, options)
+
+
+def fit_around(
+    trained: Trained | None, examples: Sequence[Example], options: TrainOptions
+) -> tuple[Sorter, dict[str, Any]]:
+    labels, types, groups = numbered(examples)
+    if borrows := options.method == "features":
+        graph, network, codebook = starter().graph, starter().network, starter().codebook
+    else:
+        graph, network = (trained.graph, Network(trained.graph)) if trained else (None, None)
+        codebook = new_codebook(examples, options.method != "textbook", options)
+    features, blocks, logits = measured(examples, network, codebook, with_network=borrows)
+    machine, left_out, distances = machines.fit_radial(features, blocks, types, groups)
+
+    scores = {"machine": left_out, **({"network": logits} if trained else {})}
+    fair = splits.held_back(types, 10, groups) if trained else np.ones(len(types), bool)
+
+    def calibrated() -> tuple[Calibration, dict[str, float]]:
+        held = {name: values[fair] for name, values in scores.items()}
+        found = calibration.fit(held, _USUAL_WEIGHTS, types[fair], options.precision)
+        return found, _summary(found.probabilities(held), types[fair], found.threshold)
+
+    by_picture, report = calibrated()
+    results: dict[str, Any] = {**report, "calibrated": by_picture.reliable}
+    lexicon = with_text = None
+    if options.text:
+        counts = np.stack([text.counts(example.text or "") for example in examples])
+        rarity = text.rarity(counts)
+        weights, scores["text"] = machines.fit_linear(text.weighted(counts, rarity), types, groups)
+        lexicon = np.column_stack([rarity, weights])
+        with_text, results["with_text"] = calibrated()
+    if trained:
+        results["curve"] = trained.curve
+    tuning = Tuning(
+        recipe=codebook.recipe,
+        by_picture=by_picture,
+        with_text=with_text,
+        reads_text=options.text,
+        familiar=_familiar(distances, types, groups),
+        examples=[example.name for example in examples],
+    )
+    return Sorter(options.method, labels, graph, codebook, machine, types, lexicon, tuning), results
+
+
+def with_words(examples: Sequence[Example]) -> list[Example]:
+    """Examples that were kept without their text get it from the kept picture."""
+
+    def completed(example: Example) -> Example:
+        if example.text is not None:
+            return example
+        pixels = unpacked(example.picture)
+        page = Page(1, pixels, large=pixels)
+        return replace(example, text=page.words(reading.viewed(pixels, starter().network).turns))
+
+    return list(track(parallel_map(completed, examples), "Text", len(examples)))
+
+
+def counted(examples: Sequence[Example]) -> dict[str, int]:
+    return dict(sorted(Counter(example.label for example in examples).items()))
+
+
+def _summary(chances: Array, types: Array, threshold: float) -> dict[str, Any]:
+    right, sure = chances.argmax(axis=1) == types, chances.max(axis=1) >= threshold
+    return {
+        "held_back_pages": len(types),
+        "accuracy": round(float(right.mean()), 4),
+        "share_labelled": round(float(sure.mean()), 4),
+        "accuracy_of_labelled": round(float(right[sure].mean()), 4) if sure.any() else None,
+    }
+
+
+def _familiar(distances: Array, types: Array, groups: Array) -> list[float]:
+    """How far each type's pages lie from their nearest fellow, at most and as a rule."""
+    fellows = (types[:, None] == types) & (groups[:, None] != groups)
+    nearest = np.where(fellows, distances, np.inf).min(axis=1)
+    usual = np.quantile(nearest, 0.9)
+    limits = []
+    for one in range(types.max() + 1):
+        own = nearest[types == one]
+        limits.append(float((len(own) * np.quantile(own, 0.9) + 3 * usual) / (len(own) + 3)))
+    return limits

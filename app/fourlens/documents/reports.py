@@ -1,0 +1,45 @@
+"""Answers about pages and files."""
+
+from typing import Any
+
+from fourlens.options import Report
+from fourlens.scores import Candidate
+
+
+class PageAnswer(Report):
+    page: int
+    label: str | None = None
+    """Null where a person should look."""
+    candidates: list[Candidate] = []
+    """Types with their probabilities, best first."""
+    review: str | None = None
+    """Why there is no label: `unsure`, `unfamiliar`, `blank`, `separator` or `unreadable`."""
+    blank: bool = False
+    rotation: int = 0
+    """Degrees clockwise that would make the page upright."""
+    error: str | None = None
+
+
+class Document(Report):
+    first_page: int
+    last_page: int
+    label: str | None
+    candidates: list[Candidate]
+
+
+class FileAnswer(Report):
+    model: str
+    label: str | None
+    """Of the file as a whole."""
+    candidates: list[Candidate]
+    pages: list[PageAnswer]
+    documents: list[Document]
+    """One, unless a split was asked for."""
+    calibrated: bool
+    """False where the model had too few pages to measure its probabilities; it then asks more often."""
+
+    def rows(self) -> list[dict[str, Any]]:
+        return [
+            page.model_dump(exclude={"candidates"}) | Candidate.columns(page.candidates)
+            for page in self.pages
+        ]

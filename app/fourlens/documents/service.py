@@ -1,0 +1,148 @@
+"""What the documents pipeline offers to web, CLI and Python callers."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from fourlens.arrays import Pixels
+from fourlens.documents import comparing, filing, judging, learning, medoids
+from fourlens.documents.classifying import Asked, classified
+from fourlens.documents.options import (
+    ClassifyOptions,
+    CompareOptions,
+    EvaluateOptions,
+    TrainOptions,
+)
+from fourlens.documents.pages import Page
+from fourlens.documents.reports import FileAnswer
+from fourlens.errors import UnreadableFile
+from fourlens.imaging.encoding import contact_sheet, jpeg, png
+from fourlens.imaging.folders import by_label, gather
+from fourlens.imaging.pages import open_pages
+from fourlens.operations import Operation, Output
+from fourlens.sources import FileLike, FilesLike, Source
+from fourlens.spreadsheets import csv_bytes
+from fourlens.store import examples, models
+from fourlens.store.database import transaction
+
+_SHOWN_PAGES = 24
+
+
+@dataclass(frozen=True)
+class Classification:
+    report: FileAnswer
+    source: Source
+    password: str | None
+
+    def preview(self) -> Pixels:
+        """The first pages, upright and captioned."""
+        shown = [page for page in self.report.pages if not page.error][:_SHOWN_PAGES]
+        side = 260 if len(shown) > 2 else 560
+        with open_pages(self.source, self.password) as pages:
+            pictures = [np.rot90(pages.grey(p.page - 1, side), -p.rotation // 90) for p in shown]
+        return contact_sheet(pictures, [f"{p.page}: {p.label or f'({p.review})'}" for p in shown])
+
+
+def classify(file: FileLike, options: ClassifyOptions | None = None) -> Classification:
+    """Tell the type of each page of a scan or PDF, and of the file as a whole."""
+    source, options = Source.of(file), options or ClassifyOptions()
+    return Classification(classified(source, options), source, options.password)
+
+
+def sort(files: FilesLike, options: ClassifyOptions | None = None) -> filing.Filing:
+    """File a batch into a folder for each type, and one for review."""
+    if not (sources := list(gather(files))):
+        raise UnreadableFile("There are no files to sort. Give scans, a folder or a zip.", "file")
+    return filing.sort(sources, SORT.pinned(options or ClassifyOptions()))
+
+
+def train(files: FilesLike, options: TrainOptions) -> models.Model:
+    """Learn your own types from a folder of scans for each."""
+    skipped: list[str] = []
+    new = learning.read_examples(by_label(files), options.password, options.text, skipped)
+    return train_on([replace(example, added=options.add) for example in new], options, skipped)
+
+
+def train_on(
+    new: list[examples.Example], options: TrainOptions, skipped: list[str]
+) -> models.Model:
+    kept = [e for e in examples.stored("documents", options.name) if options.add or e.added]
+    every = list({example.digest: example for example in (*kept, *new)}.values())
+    every = learning.with_words(every) if options.text else every
+    sorter, scores = learning.fit(every, options)
+    manifest = models.Manifest(
+        pipeline="documents",
+        method=options.method,
+        labels=sorter.labels,
+        options=options.model_dump(exclude={"name", "add"}),
+        data={"pages": learning.counted(every), "skipped": skipped},
+        scores=scores,
+    )
+    with transaction(write=True) as db:
+        if not options.add:
+            examples.forget(db, "documents", options.name, added_too=False)
+        examples.put(db, "documents", options.name, every)
+        return models.save(options.name, manifest, sorter.files())
+
+
+def evaluate(files: FilesLike, options: EvaluateOptions | None = None) -> judging.Evaluation:
+    """Score a model on a folder of test scans for each type."""
+    return judging.evaluate(by_label(files), options or EvaluateOptions())
+
+
+def compare(files: FilesLike, options: CompareOptions | None = None) -> comparing.Comparison:
+    """Compare classical classifiers on the visual words of a folder of scans for each type."""
+    return comparing.compare(by_label(files), options or CompareOptions())
+
+
+def warm_up() -> None:
+    noise = np.random.default_rng(0).integers(256, size=(64, 32), dtype=np.uint8)
+    medoids.medoids(noise, 2)
+    Asked.of(models.STARTER, text=False).page(Page(1, noise))
+
+
+_EXAMPLES = "A folder of scans for each type, named after it; or a zip of those."
+_TABLE = Output(".csv", "The report as a table.", lambda result: csv_bytes(result.report.rows()))
+
+CLASSIFY = Operation(
+    "documents/classify",
+    classify,
+    ClassifyOptions,
+    FileAnswer,
+    "file",
+    "A PDF, a TIFF or a picture of a page.",
+    {
+        "csv": _TABLE,
+        "preview": Output(".jpg", "The first pages, captioned.", lambda c: jpeg(c.preview())),
+    },
+)
+SORT = Operation(
+    "documents/sort",
+    sort,
+    ClassifyOptions,
+    filing.FilingReport,
+    "folder",
+    "Scans and PDFs: files, a folder or a zip.",
+    {
+        "zip": Output(".zip", "A folder for each type, with a CSV.", write=filing.Filing.write_zip),
+        "csv": _TABLE,
+    },
+    write_folder=filing.Filing.write_folder,
+)
+TRAIN = Operation("documents/train", train, TrainOptions, models.Saved, "folder", _EXAMPLES)
+EVALUATE = Operation(
+    "documents/evaluate",
+    evaluate,
+    EvaluateOptions,
+    judging.Judgement,
+    "folder",
+    _EXAMPLES,
+    {
+        "chart": Output(".svg", "Accuracy against the share reviewed.", judging.Evaluation.chart),
+        "mistakes": Output(".png", "The worst mistakes.", lambda result: png(result.mistakes())),
+    },
+)
+COMPARE = Operation(
+    "documents/compare", compare, CompareOptions, comparing.ComparisonReport, "folder", _EXAMPLES
+)
+OPERATIONS = (CLASSIFY, SORT, TRAIN, EVALUATE, COMPARE)
