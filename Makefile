@@ -1,0 +1,30 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: run test lint pins
+
+run: .venv/serve
+	$(BIN)/fourlens serve $(ARGS)
+
+test: .venv/dev
+	$(BIN)/pytest $(ARGS)
+
+lint: .venv/dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+# Writes the pinned lists again from pyproject.toml. Needs uv.
+PIN := uv pip compile pyproject.toml --quiet --universal --python-version 3.11 --no-header --no-annotate
+pins:
+	$(PIN) --all-extras --no-emit-package dlib -o requirements/dev.txt
+	$(PIN) --extra train --constraint requirements/dev.txt -o requirements/train.txt
+	$(PIN) --constraint requirements/dev.txt -o requirements/serve.txt
+
+$(BIN)/pip:
+	$(PYTHON) -m venv .venv
+
+.venv/serve .venv/dev: .venv/%: requirements/%.txt pyproject.toml | $(BIN)/pip
+	$(BIN)/pip install --quiet -r $< -e .
+	touch $@

@@ -1,0 +1,174 @@
+"""A command for each of a pipeline's operations, with flags read from its options."""
+
+import glob
+import json
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Any
+
+import click
+
+from fourlens import pipelines, progress
+from fourlens.compute import parallel_map
+from fourlens.errors import InvalidOption
+from fourlens.imaging.folders import gather
+from fourlens.jobs import batch
+from fourlens.operations import Operation, Output
+from fourlens.options import Field, Options, fields
+from fourlens.scratch import replacing
+from fourlens.sources import Source
+from fourlens.store import models
+
+_TABLES = (".jsonl", ".csv")
+
+
+def group(pipeline: str) -> click.Group:
+    commands = [_command(operation) for operation in pipelines.package(pipeline).OPERATIONS]
+    return click.Group(pipeline, commands, help=pipelines.PIPELINES[pipeline].summary)
+
+
+def _command(operation: Operation) -> click.Command:
+    def run(
+        files: tuple[str, ...], out: Path | None = None, output: Sequence[str] = (), **flags: Any
+    ) -> None:
+        options = operation.options.parse({k: v for k, v in flags.items() if v not in (None, ())})
+        sources = [Source.of(path) for pattern in files for path in _expanded(pattern)]
+        one_file = (
+            len(sources) == 1 and not sources[0].is_folder and sources[0].path.suffix != ".zip"
+        )
+        with progress.watched_by(progress.bars):
+            if operation.takes != "file" or (
+                one_file and not _is_table(out) and not _is_folder(out)
+            ):
+                _once(operation, sources, options, out, output)
+            else:
+                _many(operation, sources, operation.pinned(options), out, output)
+
+    metavar = "DIR..." if operation.takes == "folder" else "FILE..."
+    parameters: list[click.Parameter] = [click.Argument(["files"], True, nargs=-1, metavar=metavar)]
+    parameters += [_flag(field) for field in fields(operation.options).values()]
+    if not operation.teaches:
+        forms = " ".join(f"{name}: {form.help}" for name, form in operation.outputs.items())
+        where = "A file or folder to write to. Without it, the report is printed."
+        parameters.append(click.Option(["--out"], type=click.Path(path_type=Path), help=where))
+        parameters.append(click.Option(["--output"], multiple=True, metavar="FORM", help=forms))
+    text = f"{operation.help}\n\n{metavar[:-3]}: {operation.file_help}"
+    return click.Command(operation.verb, callback=run, params=parameters, help=text)
+
+
+def _flag(field: Field) -> click.Option:
+    """Values stay text, for the options to check: messages are then the same as over REST."""
+    name = field.name.replace("_", "-")
+    if field.kind == "boolean":
+        shown = name if field.default else f"no-{name}"
+        return click.Option(
+            [f"--{name}/--no-{name}"], default=None, help=f"{field.help} [default: {shown}]"
+        )
+    default = f" [default: {field.shown_default}]" if field.shown_default else ""
+    metavar = "|".join(field.choices) or {"string": "TEXT"}.get(field.kind, field.kind.upper())
+    return click.Option(
+        [f"--{name}"],
+        multiple=field.many,
+        required=field.required,
+        metavar=metavar,
+        help=field.help + default,
+    )
+
+
+def _expanded(pattern: str) -> list[str]:
+    """A quoted glob reaches more files than a command line can hold."""
+    found = [pattern] if Path(pattern).exists() else sorted(glob.glob(pattern, recursive=True))  # noqa: PTH207
+    return found or [pattern]
+
+
+def _is_table(out: Path | None) -> bool:
+    return out is not None and out.suffix.lower() in _TABLES
+
+
+def _is_folder(out: Path | None) -> bool:
+    return out is not None and (out.is_dir() or not out.suffix)
+
+
+def _once(
+    operation: Operation,
+    sources: list[Source],
+    options: Options,
+    out: Path | None,
+    names: Sequence[str],
+) -> None:
+    files_itself = operation.write_folder and _is_folder(out) and not names
+    targets = {} if files_itself else _targets(operation, out, names)
+    inputs = [*sources, *options.files()]
+    for target in targets:
+        if any(
+            isinstance(s.content, Path) and s.content.resolve() == target.resolve() for s in inputs
+        ):
+            raise InvalidOption(f"{target} is one of the inputs. Give `--out` another name.")
+    result = operation.run(sources, options)
+    for target, output in targets.items():
+        with replacing(target) as draft:
+            output.save(result, draft)
+    if files_itself and operation.write_folder and out:
+        operation.write_folder(result, out)
+    elif not any(target.suffix in (".json", ".csv") for target in targets):
+        click.echo(result.report.model_dump_json(indent=1))
+    if isinstance(result, models.Model):
+        for reason in result.report.data.get("skipped", ()):
+            click.echo(f"Skipped: {reason}", err=True)
+        click.echo(f"Saved {result.reference} in {result.folder}", err=True)
+    _fail_on([result.report.model_dump()])
+
+
+def _fail_on(rows: Iterable[batch.Row]) -> None:
+    failures = 0
+    for error in (error for row in rows for error in batch.errors_in(row)):
+        click.echo(error, err=True)
+        failures += 1
+    if failures:
+        raise click.ClickException(f"{failures} could not be done. The rest were.")
+
+
+def _targets(operation: Operation, out: Path | None, names: Sequence[str]) -> dict[Path, Output]:
+    if out is None:
+        if set(operation.chosen(names)) != {"json"}:
+            raise InvalidOption("Say with `--out` where to write that `--output`.")
+        return {}
+    if _is_folder(out):
+        chosen = operation.chosen([*(names or list(operation.more_outputs)[:1]), "json"])
+        return {out / f"{name}{output.suffix}": output for name, output in chosen.items()}
+    suffix = {".tiff": ".tif", ".jpeg": ".jpg"}.get(out.suffix.lower(), out.suffix.lower())
+    candidates = operation.chosen(names) if names else operation.outputs
+    fitting = [output for output in candidates.values() if output.suffix == suffix]
+    if not fitting or (names and len(candidates) > 1):
+        endings = ", ".join(dict.fromkeys(output.suffix for output in candidates.values()))
+        raise InvalidOption(
+            f"`--out` must be a folder, or for one output a file ending in {endings}."
+        )
+    return {out: fitting[0]}
+
+
+def _many(
+    operation: Operation,
+    sources: list[Source],
+    options: Options,
+    out: Path | None,
+    names: Sequence[str],
+) -> None:
+    if out is None:
+        _targets(operation, out, names)
+        rows = parallel_map(batch.Step(operation.name, options), ((s, "") for s in gather(sources)))
+        _fail_on(click.echo(json.dumps(row)) or row for row in rows)  # type: ignore[func-returns-value]
+        return
+    if not (_is_folder(out) or _is_table(out)):
+        raise InvalidOption("For many files, `--out` must be a folder, or end in .jsonl or .csv.")
+    record = out / "results.jsonl" if _is_folder(out) else out.with_suffix(".jsonl")
+    pictures = [n for n, form in operation.more_outputs.items() if form.suffix == ".png"]
+    chosen = operation.chosen(names or pictures[: _is_folder(out)])
+    step = batch.Step(
+        operation.name, options, [n for n in chosen if n != "json"], record.parent.absolute()
+    )
+    try:
+        _fail_on(batch.run(step, batch.inputs(sources, record), record))
+    finally:
+        if out.suffix != ".jsonl" and record.exists():
+            batch.write_csv(operation, record, record.with_suffix(".csv"))

@@ -1,0 +1,1 @@
+"""Long work: batches of files, and jobs that outlive a request."""

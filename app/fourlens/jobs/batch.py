@@ -1,0 +1,149 @@
+"""One operation over many files, with a record that lets an interrupted run go on."""
+
+import hashlib
+import json
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path, PurePosixPath
+from typing import Any, TypeAlias
+
+from fourlens import pipelines, progress, spreadsheets
+from fourlens.compute import parallel_map
+from fourlens.errors import FourlensError
+from fourlens.imaging.folders import gather
+from fourlens.operations import Operation
+from fourlens.options import Options
+from fourlens.scratch import replacing
+from fourlens.sources import Source, file_name
+
+Row: TypeAlias = dict[str, Any]
+Mapper: TypeAlias = Callable[[Callable[[Any], Any], Iterable[Any]], Iterator[Any]]
+
+
+@dataclass(frozen=True)
+class Step:
+    """What is done to each file. It travels to other processes, so it names its operation."""
+
+    operation: str
+    options: Options
+    outputs: Sequence[str] = ()
+    folder: Path = Path()
+
+    def __call__(self, task: tuple[Source, str]) -> Row:
+        source, stem = task
+        operation = pipelines.operation(self.operation)
+        row: Row = {"file": place_of(source)}
+        try:
+            with progress.watched_by(None):
+                result = operation.run([source], self.options)
+                written = {}
+                for name in self.outputs:
+                    output = operation.outputs[name]
+                    written[name] = f"{stem}.{name}{output.suffix}"
+                    (self.folder / written[name]).parent.mkdir(parents=True, exist_ok=True)
+                    output.save(result, self.folder / written[name])
+                row |= result.report.model_dump(mode="json")
+                return row | ({"outputs": written} if written else {})
+        except FourlensError as error:
+            return row | {"error": str(error)}
+
+
+def place_of(source: Source) -> str:
+    """Tells a file from others of the same name."""
+    if isinstance(source.content, bytes):
+        return source.name
+    whole = str(source.content.absolute())
+    return whole if source.member is None else f"{whole}/{source.name}"
+
+
+def inputs(files: Sequence[Source], record: Path) -> list[Source]:
+    """The files to work on, without what an earlier run wrote among them."""
+    folder = record.parent.absolute()
+    own = {str(folder / path) for row in read(record) for path in row.get("outputs", {}).values()}
+    own |= {str(folder / record.with_suffix(suffix).name) for suffix in (".jsonl", ".csv")}
+    return [source for source in gather(files) if place_of(source) not in own]
+
+
+def errors_in(row: Row) -> list[str]:
+    """Why the file failed, or why some of its parts did."""
+    parts = (part for value in row.values() if isinstance(value, list) for part in value)
+    return [part["error"] for part in (row, *parts) if isinstance(part, dict) and part.get("error")]
+
+
+def run(
+    step: Step, sources: Sequence[Source], record: Path, mapper: Mapper = parallel_map
+) -> Iterator[Row]:
+    """Add a line to `record` for each file that it lacks, or has from other settings or content."""
+    settings = repr((step.operation, step.options, step.outputs))
+    keys = {
+        place_of(s): hashlib.sha256(f"{settings}{_stamp(s)}".encode()).hexdigest()[:16]
+        for s in sources
+    }
+    finished, stems = set(), {}
+    for row in read(record):
+        if "error" not in row and row.get("key") == keys.get(row["file"], ""):
+            finished.add(row["file"])
+        for name, path in row.get("outputs", {}).items():
+            stems[row["file"]] = path.rpartition(f".{name}.")[0]
+    waiting = {place_of(source): source for source in sources if place_of(source) not in finished}
+    _rewrite(record, without=waiting)
+
+    rows = mapper(step, _with_stems(waiting, stems))
+    with record.open("a", encoding="utf-8") as file:
+        for row in progress.track(rows, "Files", len(keys), len(keys) - len(waiting)):
+            print(json.dumps({**row, "key": keys[row["file"]]}), file=file, flush=True)
+            yield row
+
+
+def read(record: Path) -> Iterator[Row]:
+    if not record.exists():
+        return
+    with record.open(encoding="utf-8") as file:
+        for number, line in enumerate(file, 1):
+            if not line.startswith('{"file": '[: len(line)]):
+                raise FourlensError(
+                    f"Line {number} of {record} is not from a batch. Use another `out`."
+                )
+            if line.endswith("\n"):  # else the run was cut off in the middle of this line
+                yield json.loads(line)
+
+
+def write_csv(operation: Operation, record: Path, path: Path) -> None:
+    def rows() -> Iterator[Row]:
+        for row in read(record):
+            parts = [{"error": row["error"]}] if "error" in row else operation.report(**row).rows()
+            yield from ({"file": row["file"], **part} for part in parts or [{}])
+
+    with path.open("w", encoding="utf-8", errors="replace", newline="") as file:
+        spreadsheets.write_csv(file, dict.fromkeys(key for row in rows() for key in row), rows())
+
+
+def _stamp(source: Source) -> object:
+    try:
+        return source.stamp
+    except OSError:
+        return None  # reading the file will say why
+
+
+def _rewrite(record: Path, without: Mapping[str, object]) -> None:
+    with replacing(record) as draft, draft.open("w", encoding="utf-8") as file:
+        file.writelines(
+            f"{json.dumps(row)}\n" for row in read(record) if row["file"] not in without
+        )
+
+
+def _with_stems(
+    waiting: Mapping[str, Source], earlier: dict[str, str]
+) -> Iterator[tuple[Source, str]]:
+    """Each file with the start of its outputs' names, which no other file's share."""
+    taken = {stem.casefold() for stem in earlier.values()}
+    for place, source in waiting.items():
+        plain = stem = str(
+            PurePosixPath(*map(file_name, (*source.path.parent.parts, source.path.stem)))
+        )
+        number = 1
+        while place not in earlier and stem.casefold() in taken:
+            number += 1
+            stem = f"{plain} ({number})"
+        taken.add(stem.casefold())
+        yield source, earlier.get(place, stem)

@@ -1,0 +1,1 @@
+"""The Flask service: pages, the REST API and their OpenAPI document."""

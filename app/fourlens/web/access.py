@@ -1,0 +1,151 @@
+"""Who may ask: keys, the browser's sign-in, and the guards against other websites."""
+
+import sys
+from collections.abc import Callable, Iterable
+from typing import Any, TypeVar
+from urllib.parse import urlsplit
+
+from flask import Flask, current_app, redirect, request, url_for
+from werkzeug import Response
+
+from fourlens.settings import settings
+from fourlens.store import keys
+from fourlens.store.keys import Scope
+from fourlens.web.errors import Forbidden, KeyNeeded
+
+View = TypeVar("View", bound=Callable[..., Any])
+
+_COOKIE = "fourlens_key"
+_LOOPBACK_NAMES = ("localhost", "127.0.0.1", "::1")
+_PROXY_HEADERS = (
+    "Forwarded",
+    "X-Forwarded-For",
+    "X-Forwarded-Host",
+    "X-Forwarded-Proto",
+    "X-Real-IP",
+    "Via",
+)
+_HEADERS = {
+    "Content-Security-Policy": "default-src 'self'; img-src 'self' data: blob:; object-src 'none'; "
+    "base-uri 'none'; form-action 'self'; frame-ancestors 'none'",
+    "X-Content-Type-Options": "nosniff",
+    "Referrer-Policy": "same-origin",
+}
+
+
+def needs(scope: Scope | None) -> Callable[[View], View]:
+    """Marks a view as open to keys that can only predict, or with None, to anyone."""
+
+    def mark(view: View) -> View:
+        vars(view)["scope"] = scope
+        return view
+
+    return mark
+
+
+def register(app: Flask, loopback: bool, address: str) -> None:
+    public = settings().public_url
+    keyless = loopback and not public and not settings().key
+    address = str(public or address).rstrip("/")
+    key = None if keyless else keys.create_first()
+    link = f"Sign in at {address}/signin?key={key} (shown only once)" if key else f"Open {address}/"
+    print(f"fourlens is starting. {link}", file=sys.stderr, flush=True)
+
+    app.config["KEYLESS"] = keyless
+    app.before_request(_check)
+    app.after_request(_add_headers)
+    app.add_url_rule("/signin", "signin", _sign_in, methods=["GET", "POST"])
+    app.add_url_rule("/signout", "signout", _sign_out, methods=["POST"])
+    if public:
+        app.wsgi_app = _at_public_url(app.wsgi_app, address)  # type: ignore[method-assign]
+
+
+def _check() -> None:
+    if request.method == "OPTIONS":
+        return
+    if request.method not in ("GET", "HEAD") and _is_cross_site():
+        raise Forbidden(
+            "Another website sent this request. To allow it, list it in FOURLENS_ALLOWED_ORIGINS."
+        )
+    view = current_app.view_functions.get(request.endpoint or "")
+    needed = None if request.endpoint == "static" else getattr(view, "scope", "full")
+    if needed is None or (current_app.config["KEYLESS"] and _is_local()):
+        return
+    sent = request.authorization.token if request.authorization else request.cookies.get(_COOKIE)
+    if _scope(sent) == "predict" and needed == "full":
+        raise Forbidden("This key can only predict. Use a full key.")
+
+
+def _scope(key: str | None) -> Scope:
+    if scope := key and keys.scope_of(key):
+        return scope
+    raise KeyNeeded(
+        f"{'That key is not valid' if key else 'A key is needed'}. Send one as `Authorization: Bearer KEY`, "
+        "or sign in. `fourlens keys reset` on the server makes a new one.",
+        "key",
+    )
+
+
+def _is_local() -> bool:
+    """A foreign name that resolves to loopback is DNS rebinding; a proxy may speak for anyone."""
+    forwarded = any(header in request.headers for header in _PROXY_HEADERS)
+    return not forwarded and urlsplit(f"//{request.host}").hostname in _LOOPBACK_NAMES
+
+
+def _is_cross_site() -> bool:
+    origin, site = request.origin, request.headers.get("Sec-Fetch-Site")
+    if origin in settings().allowed_origins:
+        return False
+    if site:
+        return site not in ("same-origin", "none")
+    return origin is not None and origin.partition("://")[2] != request.host
+
+
+def _add_headers(response: Response) -> Response:
+    response.headers.update(_HEADERS)
+    if request.endpoint != "static":
+        response.headers.setdefault("Cache-Control", "no-store")
+    if request.origin in settings().allowed_origins:
+        response.access_control_allow_origin = request.origin
+        response.headers["Access-Control-Allow-Headers"] = "Authorization, Content-Type, Prefer"
+        response.headers["Access-Control-Allow-Methods"] = "GET, POST, PUT, DELETE"
+        response.headers["Access-Control-Expose-Headers"] = (
+            "Location, Retry-After, Content-Disposition"
+        )
+        response.vary.add("Origin")
+    return response
+
+
+@needs(None)
+def _sign_in() -> Response:
+    request.max_content_length = 4096
+    key = request.values.get("key", "").strip()
+    _scope(key)
+    response = redirect(url_for("home.index"), 303)
+    path = request.script_root or "/"
+    response.set_cookie(
+        _COOKIE, key, 90 * 86400, path=path, secure=request.is_secure, httponly=True, samesite="Lax"
+    )
+    return response
+
+
+@needs(None)
+def _sign_out() -> Response:
+    response = redirect(url_for("home.index"), 303)
+    response.delete_cookie(_COOKIE, request.script_root or "/")
+    return response
+
+
+def _at_public_url(
+    application: Callable[..., Iterable[bytes]], address: str
+) -> Callable[..., Iterable[bytes]]:
+    """Links, cookies and origins follow the setting, and never a header that a client could send."""
+    url = urlsplit(address)
+
+    def call(environ: dict[str, Any], start_response: Any) -> Iterable[bytes]:
+        environ |= {"wsgi.url_scheme": url.scheme, "HTTP_HOST": url.netloc, "SCRIPT_NAME": url.path}
+        if environ["PATH_INFO"].startswith(f"{url.path}/"):
+            environ["PATH_INFO"] = environ["PATH_INFO"].removeprefix(url.path)
+        return application(environ, start_response)
+
+    return call

@@ -1,0 +1,76 @@
+"""From a multipart request to files and checked options."""
+
+import io
+from functools import cached_property
+from pathlib import Path
+from typing import IO, Any, TypeVar, cast
+
+from flask import Request, request
+
+from fourlens.errors import InvalidOption
+from fourlens.options import Options, fields
+from fourlens.scratch import Scratch
+from fourlens.sources import Source
+
+Chosen = TypeVar("Chosen", bound=Options)
+
+_KEPT_IN_MEMORY = 16 * 2**20
+
+
+class _Spilled(io.FileIO):
+    """Closed when the parser rewinds it, so that thousands of uploads need no more handles than one."""
+
+    def seek(self, *_: Any) -> int:
+        self.close()
+        return 0
+
+
+class UploadRequest(Request):
+    @cached_property
+    def scratch(self) -> Scratch:
+        return Scratch()
+
+    def _get_file_stream(self, total_content_length: int | None, *_: Any, **__: Any) -> IO[bytes]:  # type: ignore[override]
+        if total_content_length is not None and total_content_length <= _KEPT_IN_MEMORY:
+            return io.BytesIO()
+        return _Spilled(self.scratch.new_path(), "w")
+
+    def close(self) -> None:
+        super().close()
+        if "scratch" in vars(self):
+            self.scratch.close()
+
+
+def sources(field: str) -> list[Source]:
+    if request.form.get(field):
+        raise InvalidOption(
+            f"`{field}` must be an uploaded file. With curl, write -F {field}=@NAME.", field
+        )
+    found = []
+    for upload in request.files.getlist(field):
+        stream = upload.stream
+        content = (
+            Path(stream.name)
+            if isinstance(stream, _Spilled)
+            else cast(io.BytesIO, stream).getvalue()
+        )
+        source = Source((upload.filename or field).replace("\\", "/"), content)
+        if upload.filename or source.read(1):  # a browser sends an empty part for an empty picker
+            found.append(source)
+    return found
+
+
+def options(kind: type[Chosen], besides: tuple[str, ...] = ("file", "output")) -> Chosen:
+    """Files come only from uploads, so no text in a request is ever taken for a path."""
+    known, values = fields(kind), {}
+    for name in {*request.values, *request.files}.difference(besides):
+        given: list[Any] = [text for text in request.values.getlist(name) if text]
+        if name in known and known[name].kind == "file":
+            given = sources(name)
+            if len(given) > 1 and not known[name].many:
+                raise InvalidOption(f"`{name}` takes one file. Zip the parts of a shapefile.", name)
+        elif name in request.files:
+            raise InvalidOption(f"`{name}` does not take a file. Send the upload as `file`.", name)
+        if given:
+            values[name] = given if name in known and known[name].many else given[-1]
+    return kind.parse(values)

@@ -1,0 +1,70 @@
+// Talking to the server, and showing what it refuses.
+
+export const root = document.body.dataset.root;
+
+export class Problem extends Error {
+  constructor({ detail, field }) {
+    super(detail);
+    this.field = field;
+  }
+}
+
+/** Like fetch, but it reports how much of the upload is done, which fetch cannot. */
+export function send(method, url, body = null, { headers = {}, onUpload } = {}) {
+  return new Promise((resolve, reject) => {
+    const request = new XMLHttpRequest();
+    request.open(method, url);
+    request.responseType = "blob";
+    for (const [name, value] of Object.entries(headers)) request.setRequestHeader(name, value);
+    if (onUpload) request.upload.onprogress = ({ loaded, total }) => onUpload(loaded / total);
+    request.onerror = () => reject(new Problem({ detail: "The server did not answer. Try again." }));
+    request.onload = async () => {
+      if (request.status < 400) return resolve(request);
+      const explained = request.response.type.includes("json");
+      reject(new Problem(explained ? JSON.parse(await request.response.text()) : { detail: request.statusText }));
+    };
+    request.send(body);
+  });
+}
+
+export function save(blob, name) {
+  const link = Object.assign(document.createElement("a"), { href: URL.createObjectURL(blob), download: name });
+  link.click();
+  setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
+}
+
+export async function download(url, body, options) {
+  const reply = await send("POST", url, body, options);
+  const name = reply.getResponseHeader("Content-Disposition")?.match(/filename="?([^";]+)/)?.[1];
+  save(reply.response, name ?? "report.json");
+}
+
+/** Runs `work` with the form's progress bar showing, and puts any refusal beside its field. */
+export async function attempt(form, work) {
+  const bar = form.querySelector("progress");
+  for (const message of form.querySelectorAll(".error")) message.textContent = "";
+  for (const control of form.querySelectorAll("[aria-invalid]")) control.removeAttribute("aria-invalid");
+  bar.removeAttribute("value");
+  const delay = setTimeout(() => (bar.hidden = false), 250);
+  try {
+    return await work((share) => (share < 1 ? (bar.value = share) : bar.removeAttribute("value")));
+  } catch (problem) {
+    if (!(problem instanceof Problem)) throw problem;
+    const control = form.elements[problem.field];
+    const message = form.querySelector(`[id="${control?.id}-error"]`) ?? form.querySelector("p.error");
+    const parts = problem.message.split("`").map((text, i) => (i % 2 ? element("code", {}, text) : text));
+    message.replaceChildren(...parts);
+    control?.setAttribute("aria-invalid", "true");
+    message.closest("details")?.setAttribute("open", "");
+    message.scrollIntoView({ block: "nearest" });
+  } finally {
+    clearTimeout(delay);
+    bar.hidden = true;
+  }
+}
+
+export function element(tag, properties = {}, ...children) {
+  const made = Object.assign(document.createElement(tag), properties);
+  made.append(...children);
+  return made;
+}
