@@ -115,7 +115,7 @@ def fields(options: type[Options]) -> dict[str, Field]:
     for name, entry in schema["properties"].items():
         value = entry.get("anyOf", [entry])[0]
         item = value.get("items", value)
-        kind = "file" if item.get("format") == "binary" else item.get("type", "string")
+        kind: Any = "file" if item.get("format") == "binary" else item.get("type", "string")
         found[name] = Field(
             name=name,
             kind="choice" if "enum" in item else kind,

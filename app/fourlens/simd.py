@@ -101,7 +101,8 @@ _bits = _lanewise(lambda b, a: b.sitofp(b.bitcast(a, _integers(a)), a.type), 1)
 _from_bits = _lanewise(lambda b, a: b.bitcast(b.fptosi(a, _integers(a)), a.type), 1)
 
 
-def _address(context: Any, builder: Any, kind: Any, array: Any, start: Any, lanes: int) -> Any:
+def _address(context: Any, builder: Any, kind: Any, values: Any, lanes: int) -> Any:
+    array, start = values[:2]
     first = builder.gep(context.make_array(kind)(context, builder, array).data, [start])
     stored = ir.VectorType(context.get_data_type(kind.dtype), lanes)
     return builder.bitcast(first, stored.as_pointer()), stored
@@ -112,7 +113,7 @@ def _load(_: Any, array: Any, start: Any, lanes: Any) -> Any:
     vector = Vector(lanes.literal_value)
 
     def generate(context: Any, builder: Any, _: Any, values: Any) -> Any:
-        address, stored = _address(context, builder, array, *values[:2], vector.lanes)
+        address, stored = _address(context, builder, array, values, vector.lanes)
         loaded = builder.load(address, align=1, typ=stored)
         if array.dtype == types.float32:
             return loaded
@@ -125,7 +126,7 @@ def _store(_: Any, array: Any, start: Any, vector: Any) -> Any:
     """Write the lanes to a contiguous float32 or integer array, from a flat index. Unchecked."""
 
     def generate(context: Any, builder: Any, _: Any, values: Any) -> None:
-        address, stored = _address(context, builder, array, *values[:2], vector.lanes)
+        address, stored = _address(context, builder, array, values, vector.lanes)
         value = values[2]
         if array.dtype != types.float32:
             value = builder.trunc(builder.fptosi(value, _integers(value)), stored)
@@ -161,6 +162,13 @@ load, store, full, total = (
 
 _ONE_OCTAVE = float(1 << 23)  # what doubling adds to the bits of a float32
 _inlined: Callable[[Callable[[Any], Any]], Any] = register_jitable(inline="always")
+
+
+@_inlined
+def scratch(size: Any) -> Any:
+    """Room for `size` values that starts on a cache line: a load across two takes twice as long."""
+    room = np.empty(size + 16, np.float32)
+    return room[(64 - np.int64(room.ctypes.data) % 64) // 4 :]
 
 
 @_inlined

@@ -16,7 +16,9 @@ class Calibration(Report):
     """Whether enough pages were held back to trust it."""
 
     def probabilities(self, scores: dict[str, Array]) -> Array:
-        return softmax(sum(weight * scores[name] for name, weight in self.weights.items()))
+        return softmax(
+            np.sum([weight * scores[name] for name, weight in self.weights.items()], axis=0)
+        )
 
 
 def softmax(logits: Array) -> Array:

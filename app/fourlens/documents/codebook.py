@@ -60,7 +60,7 @@ class Codebook:
         """One for each scale and level of the pyramid: square roots of shares, so of length 1 or 0."""
         blocks = []
         for found, words in zip(_described(self.recipe, self.tests, page), self.words, strict=True):
-            x, y = (found.places * np.float32([_COLUMNS, _ROWS])).astype(np.intp).T
+            x, y = (found.places * np.array([_COLUMNS, _ROWS], np.float32)).astype(np.intp).T
             bins = (y * _COLUMNS + x) * len(words) + hamming.nearest(found.bits, words)
             counts = np.bincount(bins, minlength=_ROWS * _COLUMNS * len(words)).astype(np.float32)
             for rows, columns in self.recipe.pyramid:

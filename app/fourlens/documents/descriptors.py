@@ -27,14 +27,16 @@ def denoised(page: Pixels, threshold: int, opening: int) -> Pixels:
     ink = cv2.threshold(~page, 254 - threshold, 255, cv2.THRESH_TOZERO)[1]
     if opening > 1:
         ink = cv2.morphologyEx(ink, cv2.MORPH_OPEN, np.ones((opening, opening), np.uint8))
-    return np.asarray(~ink)
+    return ~np.asarray(ink, np.uint8)
 
 
 def at_keypoints(page: Pixels, most: int) -> Described:
     if min(page.shape) > 2 * _PATCH_RADIUS:
         keypoints, bits = cv2.ORB.create(most).detectAndCompute(page, None)
         if keypoints:
-            return Described(np.asarray(bits), cv2.KeyPoint.convert(keypoints) / page.shape[::-1])
+            return Described(
+                np.asarray(bits), np.array(cv2.KeyPoint.convert(keypoints)) / page.shape[::-1]
+            )
     return Described(np.empty((0, 32), np.uint8), np.empty((0, 2)))
 
 
@@ -65,7 +67,7 @@ def on_grid(page: Pixels, step: int, tests: Array) -> Described:
 
 @kernel
 def _describe(
-    pixels: Pixels, starts: Array, rows: int, columns: int, stride: int
+    pixels: Array, starts: Array, rows: int, columns: int, stride: int
 ) -> tuple[Array, Array]:
     planes = np.zeros((32, rows * stride), np.uint8)
     set_bits = np.zeros(rows * stride, np.uint8)

@@ -26,7 +26,7 @@ def vote(
             nearest[labels[index]], least[labels[index]] = index, squared
     scores = 1 / (1 + np.sqrt(least / max(len(probe), 1)))
     for _ in range(min(k, len(points))):
-        index = distances.argmin()
+        index = int(distances.argmin())
         scores[labels[index]] += 1
         distances[index] = np.inf
     return scores / (k + 1), nearest

@@ -1,6 +1,5 @@
 """Clicks that add mean-shift regions to the hair, or take them away."""
 
-
 from fourlens.arrays import Array, Pixels
 from fourlens.meanshift.options import SegmentOptions
 from fourlens.meanshift.regions import regions

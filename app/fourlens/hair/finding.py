@@ -89,4 +89,4 @@ def heads(hair: Mask) -> tuple[Array, Array]:
         own = owners == main
         low, high = corners[own, :2].min(axis=0), corners[own, 2:].max(axis=0)
         numbers[own], boxes[index] = index + 1, (*low, *(high - low))
-    return numbers[pieces], boxes
+    return np.take(numbers, np.asarray(pieces, np.intp)), boxes

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from typing import TypeAlias
 
+import numpy as np
+
 from fourlens.arrays import Mask
 from fourlens.errors import Mismatch, UnusableExamples
 from fourlens.imaging.folders import gather
@@ -48,4 +50,4 @@ def read_mask(pair: Pair, size: tuple[int, int]) -> Mask:
             f"{size[0]} × {size[1]}. Save the mask at the photo's size.",
             "file",
         )
-    return mask.pixels > mask.pixels.max() // 2
+    return np.asarray(mask.pixels > mask.pixels.max() // 2)

@@ -72,7 +72,7 @@ def _nearby(colours: Array, weights: Array) -> Array:
 
 
 @kernel
-def _moments(guide: Pixels, target: Array) -> Array:
+def _moments(guide: Array, target: Array) -> Array:
     moments = np.empty((*target.shape, 13), np.float32)
     for y, x in np.ndindex(target.shape):
         r, g, b = guide[y, x, 0] - 128.0, guide[y, x, 1] - 128.0, guide[y, x, 2] - 128.0

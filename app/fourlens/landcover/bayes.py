@@ -29,7 +29,7 @@ class Rule:
         nodata: Array | float = np.nan,
     ) -> None:
         stretch, bands = signatures.stretch, signatures.means.shape[1]
-        heights = signatures.log_peaks + np.log(np.maximum(priors, 1e-300))[signatures.owners]
+        heights = signatures.log_peaks + np.log(np.maximum(priors, 1e-300))
         heights -= heights.max()
         # Either density falls as slope * distance + intercept rises, so no logarithm is needed.
         self._power = (signatures.degrees + bands) / 2
@@ -45,10 +45,12 @@ class Rule:
         )
         with np.errstate(over="ignore"):  # float64's usual nodata number becomes infinite
             self._inputs = np.array(inputs, np.float32)
-        self._parts = np.array([slopes, intercepts, signatures.owners], np.float32)
-        self._whiteners = np.ascontiguousarray(signatures.whiteners, np.float32)
         shifts = -np.einsum("kij,kj->ki", signatures.whiteners, signatures.means)
-        self._shifts = np.ascontiguousarray(shifts, np.float32)
+        rows = np.concatenate([shifts[..., None], signatures.whiteners], axis=2)
+        triangles = rows[:, np.tri(bands, bands + 1, 1, bool)]
+        # For each class, in the order that the kernel reads them: each row's shift and weights,
+        # then the slope and the intercept.
+        self._numbers = np.ascontiguousarray(np.c_[triangles, slopes, intercepts], np.float32)
         self._logarithmic, self._unlike = stretch.logarithmic, signatures.unlike_distance
 
     def classify(self, bands: Array, graded: bool = False) -> tuple[Pixels, Pixels]:
@@ -57,8 +59,8 @@ class Rule:
         A tie goes to the first class. Confidence is 0 for a pixel unlike every class. Otherwise it
         is 100, or, if `graded`, the class's probability in percent, fading towards that edge.
         """
-        if len(bands) != self._shifts.shape[1]:
-            raise ValueError(f"expected {self._shifts.shape[1]} bands, not {len(bands)}")
+        if len(bands) != self._inputs.shape[1]:
+            raise ValueError(f"expected {self._inputs.shape[1]} bands, not {len(bands)}")
         stored = bands.dtype if bands.dtype in BAND_TYPES else np.float32
         flat = np.ascontiguousarray(bands, stored).reshape(len(bands), -1)
         count = flat.shape[1]
@@ -68,10 +70,9 @@ class Rule:
         _classify(
             flat,
             self._inputs,
+            stored == np.float32 or not np.isnan(self._inputs[2]).all(),
             self._logarithmic,
-            self._whiteners,
-            self._shifts,
-            self._parts,
+            self._numbers,
             self._unlike,
             self._power if graded else 0.0,
             answer,
@@ -84,55 +85,63 @@ class Rule:
 def _classify(
     bands: Array,
     inputs: Array,
+    gaps: bool,
     logarithmic: bool,
-    whiteners: Array,
-    shifts: Array,
-    parts: Array,
+    numbers: Array,
     unlike: float,
     power: float,
     answer: Pixels,
 ) -> None:
     band_count, count = bands.shape
-    features = np.empty((band_count, _LANES), np.float32)
-    costs = np.empty((len(shifts), _LANES), np.float32)
+    features = simd.scratch(band_count * _LANES)
+    costs = simd.scratch(len(numbers) * _LANES)
+    one = np.uint64(1)  # an unsigned index is not checked for counting from the end
     for block in range(0, count, _LANES):
         start = min(block, count - _LANES)
 
-        flaws = simd.full(0, _LANES)
         for band in range(band_count):
-            x = simd.load(bands, band * count + start, _LANES)
-            flaws = simd.where(x == inputs[2, band], 1, flaws + x * 0)  # NaN unless x is finite
-            x = x * inputs[0, band] + inputs[1, band]
+            x = simd.load(bands, band * count + start, _LANES) * inputs[0, band] + inputs[1, band]
             if logarithmic:
                 x = simd.log2(simd.maximum(x, 0) + 1) * np.log(2) + simd.minimum(x, 0)
             simd.store(features, band * _LANES, x)
 
         least = nearest = simd.full(np.inf, _LANES)
         winner = simd.full(0, _LANES)
-        for part in range(len(shifts)):
-            distance = simd.full(0, _LANES)
+        for index in range(len(numbers)):
+            distance, at = simd.full(0, _LANES), np.uint64(0)
             for row in range(band_count):
-                z = simd.full(shifts[part, row], _LANES)
-                for band in range(row + 1):
-                    z += simd.load(features, band * _LANES, _LANES) * whiteners[part, row, band]
+                z = simd.load(features, 0, _LANES) * numbers[index, at + one] + numbers[index, at]
+                at += one + one
+                for band in range(1, row + 1):
+                    z += simd.load(features, band * _LANES, _LANES) * numbers[index, at]
+                    at += one
                 distance += z * z
-            cost = distance * parts[0, part] + parts[1, part]
-            simd.store(costs, part * _LANES, cost)
-            winner = simd.where(cost < least, parts[2, part], winner)
+            cost = distance * numbers[index, at] + numbers[index, at + one]
+            if power:
+                simd.store(costs, index * _LANES, cost)
+            winner = simd.where(cost < least, index, winner)
             least, nearest = simd.minimum(cost, least), simd.minimum(distance, nearest)
 
         percent = simd.full(100, _LANES)
         if power:
-            own = total = simd.full(0, _LANES)
-            for part in range(len(shifts)):
-                cost = simd.load(costs, part * _LANES, _LANES)
+            total = simd.full(0, _LANES)
+            for index in range(len(numbers)):
+                cost = simd.load(costs, index * _LANES, _LANES)
                 if np.isfinite(power):
                     odds = simd.exp2(simd.log2(simd.maximum(least / cost, 1e-30)) * power)
                 else:
                     odds = simd.exp2((least - cost) / np.log(2))
-                own, total = own + simd.where(winner == parts[2, part], odds, 0), total + odds
+                total += odds
             fading = simd.minimum(2 - nearest * (2 / unlike), 1)
-            percent = simd.maximum(100 * fading * own / total + 0.5, 1)
+            percent = simd.maximum(100 * fading / total + 0.5, 1)
         percent = simd.where(nearest < unlike, percent, 0)
-        simd.store(answer, start, simd.where(flaws == 0, winner, UNOBSERVED))
-        simd.store(answer, count + start, simd.where(flaws == 0, percent, UNOBSERVED))
+
+        if gaps:
+            flaws = simd.full(0, _LANES)
+            for band in range(band_count):
+                x = simd.load(bands, band * count + start, _LANES)
+                flaws = simd.where(x == inputs[2, band], 1, flaws + x * 0)  # NaN unless x is finite
+            winner = simd.where(flaws == 0, winner, UNOBSERVED)
+            percent = simd.where(flaws == 0, percent, UNOBSERVED)
+        simd.store(answer, start, winner)
+        simd.store(answer, count + start, percent)

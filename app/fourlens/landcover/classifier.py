@@ -16,7 +16,7 @@ from fourlens.landcover.signatures import RECIPES, Signatures, Stretch
 from fourlens.store import models
 
 _PERCENTILES = (2, 50, 98)
-_SIGNATURE_ARRAYS = ("owners", "means", "whiteners", "log_peaks")
+_SIGNATURE_ARRAYS = ("means", "whiteners")
 
 
 @dataclass(frozen=True)
@@ -52,7 +52,7 @@ class Classifier:
             bands,
             given,
             np.percentile(sample, _PERCENTILES, axis=0),
-            np.array([np.median(values[classes == c], axis=0) for c in range(fitted.class_count)]),
+            np.array([np.median(values[classes == c], axis=0) for c in range(len(fitted.means))]),
             _unlike_share(fitted, sample),
         )
 
@@ -64,14 +64,16 @@ class Classifier:
         if total > 1.001 or (len(fixed) == count and total < 0.98):
             raise InvalidOption(f"The `priors` add up to {total:g}. Make that 1.", "priors")
         if RECIPES[self.method].estimates_priors and len(fixed) < count - 1:
-            return priors.completed(fixed, priors.estimate(self.signatures, sample))
+            distances = self.signatures.distances(sample)
+            densities = self.signatures.log_densities(distances[self.signatures.alike(distances)])
+            return priors.completed(fixed, priors.posteriors(densities)[0])
         return priors.completed(fixed, np.ones(count))
 
     def check(self, sample: Array, band_names: list[str]) -> None:
         """Refuse a scene whose values lie far from those trained on: its map would be sure and wrong."""
         if not len(sample):
             return
-        dark, middle, bright = levels = np.percentile(sample, _PERCENTILES, axis=0)
+        dark, middle, bright = np.percentile(sample, _PERCENTILES, axis=0)
         low = np.minimum(self.levels[0], self.class_levels.min(axis=0))
         high = np.maximum(self.levels[2], self.class_levels.max(axis=0))
         span = np.maximum(high - low, 1e-6 * np.abs(high) + 1e-30)
@@ -81,12 +83,10 @@ class Classifier:
         lifted = (dark - typical) / span
         unlike = _unlike_share(self.signatures, sample)
         off = np.maximum(beyond, lifted)
-        if beyond.max() < 0.5 and unlike < self.unlike_share + 0.5 * (1 - self.unlike_share):
-            if (
-                np.median(lifted) < 0.1
-                or (np.abs(levels[1] - self.class_levels) < 0.1 * span).all(1).any()
-            ):
-                return
+        one_class = (np.abs(middle - self.class_levels) < 0.15 * span).all(axis=1).any()
+        strange = unlike > (1 + self.unlike_share) / 2
+        if not (beyond.max() > 0.5 or strange or (np.median(lifted) > 0.1 and not one_class)):
+            return
         shifts = "; ".join(
             f"band {band_names[band]} is {dark[band]:.4g} to {bright[band]:.4g} here and was "
             f"{low[band]:.4g} to {high[band]:.4g}"
@@ -135,4 +135,4 @@ class Classifier:
 
 
 def _unlike_share(fitted: Signatures, sample: Array) -> float:
-    return float(np.mean(fitted.distances(sample).min(axis=1) >= fitted.unlike_distance))
+    return float(np.mean(~fitted.alike(fitted.distances(sample))))

@@ -80,7 +80,7 @@ def cross_validated(
         held = folds == fold
         recipe = signatures.RECIPES[classifier.method]
         fitted = signatures.fit(examples.values[~held], classes[~held], sample, recipe)
-        densities[held] = fitted.log_densities(examples.values[held])
+        densities[held] = fitted.log_densities(fitted.distances(examples.values[held]))
     notes = [
         f"{examples.legend.names[c]!r} has one point or polygon, so it was not tested."
         for c in lone
@@ -99,7 +99,9 @@ def cross_validated(
 def against(examples: Examples, classifier: Classifier, priors: Array) -> Judgement:
     """Judge a classifier by labels that it was not fitted on."""
     own = np.array([classifier.legend.index(name, "labels") for name in examples.legend.names])
-    densities = classifier.signatures.log_densities(examples.values)
+    densities = classifier.signatures.log_densities(
+        classifier.signatures.distances(examples.values)
+    )
     return _judged(
         examples, own[examples.classes], densities, priors, classifier, "separate labels", []
     )
@@ -147,17 +149,15 @@ def _doubtful(examples: Examples, truth: Array, densities: Array, names: list[st
 
 
 def _separability(classifier: Classifier) -> list[Separability]:
-    """For each pair of classes, between their two closest parts; closest first."""
+    """For each pair of classes, closest first."""
     fitted, names = classifier.signatures, classifier.legend.names
     covariances = np.linalg.inv(fitted.whiteners.mT @ fitted.whiteners)
     volumes = np.linalg.slogdet(covariances)[1]
-    least: dict[tuple[str, str], float] = {}
-    for a, b in itertools.combinations(range(len(covariances)), 2):
-        pair = names[fitted.owners[a]], names[fitted.owners[b]]
-        if pair[0] != pair[1]:
-            mean, gap = (covariances[a] + covariances[b]) / 2, fitted.means[a] - fitted.means[b]
-            shape = np.linalg.slogdet(mean)[1] - (volumes[a] + volumes[b]) / 2
-            bhattacharyya = gap @ np.linalg.solve(mean, gap) / 8 + shape / 2
-            least[pair] = min(least.get(pair, 2), 2 * (1 - np.exp(-bhattacharyya)))
-    ranked = sorted(least.items(), key=lambda item: item[1])[:100]
-    return [Separability(labels=pair, jeffries_matusita=round(value, 3)) for pair, value in ranked]
+    pairs = []
+    for a, b in itertools.combinations(range(len(names)), 2):
+        mean, gap = (covariances[a] + covariances[b]) / 2, fitted.means[a] - fitted.means[b]
+        shape = np.linalg.slogdet(mean)[1] - (volumes[a] + volumes[b]) / 2
+        bhattacharyya = gap @ np.linalg.solve(mean, gap) / 8 + shape / 2
+        distance = round(2 * (1 - np.exp(-bhattacharyya)), 3)
+        pairs.append(Separability(labels=(names[a], names[b]), jeffries_matusita=distance))
+    return sorted(pairs, key=lambda pair: pair.jeffries_matusita)[:100]

@@ -5,26 +5,21 @@ from collections.abc import Mapping
 import numpy as np
 
 from fourlens.arrays import Array
-from fourlens.landcover.signatures import Signatures
 
 
-def estimate(signatures: Signatures, scene: Array, rounds: int = 8) -> Array:
-    """Priors from a `(pixels, bands)` sample of the scene, by expectation-maximisation.
+def posteriors(log_densities: Array, rounds: int = 8) -> tuple[Array, Array]:
+    """Priors by expectation-maximisation on a scene's `(pixels, classes)` densities, and the
+    probabilities that follow from them.
 
     Many more `rounds` let one of two look-alike classes swallow the other.
     Saerens et al., "Adjusting the outputs of a classifier to new a priori probabilities", 2002.
     """
-    equal = np.full(signatures.class_count, 1 / signatures.class_count)
-    scene = scene[signatures.distances(scene).min(axis=1) < signatures.unlike_distance]
-    if not len(scene):
-        return equal
-    densities = signatures.log_densities(scene)
-    densities = np.exp(densities - densities.max(axis=1, keepdims=True))
-    priors = equal
-    for _ in range(rounds):
-        shares = priors * (densities.T @ (1 / (densities @ priors))) / len(scene)
+    densities = np.exp(log_densities - log_densities.max(axis=1, keepdims=True))
+    priors = equal = np.full(densities.shape[1], 1 / densities.shape[1])
+    for _ in range(rounds if len(densities) else 0):
+        shares = priors * (densities.T @ (1 / (densities @ priors))) / len(densities)
         priors = 0.98 * shares + 0.02 * equal  # a rare class may have missed the sample
-    return priors
+    return priors, densities * priors / (densities @ priors)[:, None]
 
 
 def completed(given: Mapping[int, float], others: Array) -> Array:

@@ -5,7 +5,8 @@ from typing import Self
 
 import numpy as np
 
-from fourlens.arrays import Array
+from fourlens.arrays import Array, Mask
+from fourlens.landcover import priors
 
 DARK_KNEE = 0.15
 """What is added to a band, as a share of its range, before the logarithm."""
@@ -21,14 +22,14 @@ class Recipe:
     """How many points' worth of the pooled covariance each class is given."""
     least_spread: float
     """In any direction, as a share of the scene's spread."""
-    splits: int
-    """How many times over a class may be split into parts that lie far apart."""
+    unlabelled: float
+    """How many points' worth of the scene's own pixels each class takes in, to fill out few labels."""
     estimates_priors: bool
 
 
 RECIPES = {
     "textbook": Recipe(False, np.inf, 0, 1e-3, 0, estimates_priors=False),
-    "robust": Recipe(True, 4, 3, 0.08, 2, estimates_priors=True),
+    "robust": Recipe(True, 4, 3, 0.08, 15, estimates_priors=True),
 }
 
 
@@ -55,22 +56,19 @@ class Stretch:
 
 @dataclass(frozen=True)
 class Signatures:
-    """One or more parts for each class, each a Gaussian or Student-t density of the features."""
+    """A Gaussian or Student-t density of the features for each class."""
 
     stretch: Stretch
     degrees: float
-    owners: Array
-    """`(parts,)`: the class of each part, in ascending order."""
     means: Array
-    """`(parts, bands)`"""
+    """`(classes, bands)`"""
     whiteners: Array
-    """`(parts, bands, bands)`: the inverse Cholesky factors of the covariances."""
-    log_peaks: Array
-    """`(parts,)`: each part's log density at its mean, times its share of its class."""
+    """`(classes, bands, bands)`: the inverse Cholesky factors of the covariances."""
 
     @property
-    def class_count(self) -> int:
-        return int(self.owners[-1]) + 1
+    def log_peaks(self) -> Array:
+        """Each class's log density at its mean, up to a constant."""
+        return np.asarray(np.log(np.diagonal(self.whiteners, axis1=1, axis2=2)).sum(axis=1))
 
     @property
     def unlike_distance(self) -> float:
@@ -83,19 +81,21 @@ class Signatures:
         return float(3 * bands * (1 - 2 / (9 * bands) + 3.09 * np.sqrt(2 / (9 * bands))) ** 3)
 
     def distances(self, values: Array) -> Array:
-        """`(pixels, parts)`: squared Mahalanobis distances of `(pixels, bands)` values."""
+        """`(pixels, classes)`: squared Mahalanobis distances of `(pixels, bands)` values."""
         features = self.stretch(values)
-        parts = zip(self.means, self.whiteners, strict=True)
-        whitened = ((features - mean) @ whitener.T for mean, whitener in parts)
-        return np.column_stack([np.einsum("ij,ij->i", part, part) for part in whitened])
+        pairs = zip(self.means, self.whiteners, strict=True)
+        whitened = ((features - mean) @ whitener.T for mean, whitener in pairs)
+        return np.stack([np.einsum("ij,ij->i", one, one) for one in whitened]).T
 
-    def log_densities(self, values: Array) -> Array:
-        """`(pixels, classes)`, up to a constant. A class is judged by its likeliest part."""
-        distances = self.distances(values)
+    def alike(self, distances: Array) -> Mask:
+        """Whether each pixel is like at least one class."""
+        return np.asarray(distances.min(axis=1) < self.unlike_distance)
+
+    def log_densities(self, distances: Array) -> Array:
+        """`(pixels, classes)`, up to a constant."""
         if np.isfinite(self.degrees):
-            distances = (self.degrees + values.shape[1]) * np.log1p(distances / self.degrees)
-        firsts = np.searchsorted(self.owners, range(self.class_count))
-        return np.maximum.reduceat(self.log_peaks - distances / 2, firsts, axis=1)
+            distances = (self.degrees + self.means.shape[1]) * np.log1p(distances / self.degrees)
+        return np.asarray(self.log_peaks - distances / 2)
 
 
 def fit(values: Array, classes: Array, scene: Array, recipe: Recipe) -> Signatures:
@@ -105,53 +105,44 @@ def fit(values: Array, classes: Array, scene: Array, recipe: Recipe) -> Signatur
     and `scene` is a `(pixels, bands)` sample of the scene, which sets the scale of each band.
     """
     low, high = values.min(axis=0), values.max(axis=0)
+    scene = scene[:: len(scene) // 6000 + 1]
     # Cloud and undeclared fill must not set the scale.
     familiar = scene[((scene >= 2 * low - high) & (scene <= 2 * high - low)).all(axis=1)]
     familiar = np.vstack([familiar, values[:: len(values) // 2000 + 1]])
     stretch = Stretch.over(familiar, recipe.logarithmic)
     spread = np.maximum(stretch(familiar).std(axis=0), 1e-3)
-    points = stretch(values) / spread
+    points, others = stretch(values) / spread, stretch(scene) / spread
 
-    parts = [
-        (owner, part)
-        for owner in range(classes.max() + 1)
-        for part in _split(points[classes == owner], recipe.splits)
-    ]
-    owners, sizes = np.array([(owner, len(part)) for owner, part in parts]).T
-    means = np.stack([part.mean(axis=0) for _, part in parts])
-    scatters = np.stack([_scatter(part) for _, part in parts])
-    pooled = scatters.sum(axis=0) / max(len(points) - len(parts), 1)
+    members = [points[classes == one] for one in range(classes.max() + 1)]
+    centred = np.vstack([own - own.mean(axis=0) for own in members])
+    pooled = centred.T @ centred / max(len(points) - len(members), 1)
     pooled = 0.7 * pooled + 0.3 * np.diag(pooled.diagonal())
-    covariances = (scatters + recipe.borrowed * pooled) / (sizes + recipe.borrowed)[:, None, None]
 
-    variances, axes = np.linalg.eigh(covariances)
-    variances = np.maximum(variances, recipe.least_spread**2)
-    factors = np.linalg.cholesky((axes * variances[:, None]) @ axes.mT)
-    log_peaks = np.log(sizes / np.bincount(classes)[owners]) - np.log(variances).sum(axis=1) / 2
-    whiteners = np.tril(np.linalg.inv(factors)) / spread
-    return Signatures(stretch, recipe.degrees, owners, means * spread, whiteners, log_peaks)
+    def fitted(shares: Array, pulls: Array) -> Signatures:
+        means, covariances = [], []
+        for own, share, pull in zip(members, shares.T, pulls.T, strict=True):
+            mean = (own.sum(axis=0) + pull @ others) / (len(own) + pull.sum())
+            scatter = (own - mean).T @ (own - mean) + ((others - mean).T * pull) @ (others - mean)
+            count = len(own) + share.sum() + recipe.borrowed
+            means.append(mean * spread)
+            covariances.append((scatter + recipe.borrowed * pooled) / count)
+        variances, axes = np.linalg.eigh(covariances)
+        variances = np.maximum(variances, recipe.least_spread**2)
+        factors = np.linalg.cholesky((axes * variances[:, None]) @ axes.mT)
+        whiteners = np.tril(np.linalg.inv(factors)) / spread
+        return Signatures(stretch, recipe.degrees, np.array(means), whiteners)
+
+    signatures = fitted(*np.zeros((2, len(scene), len(members))))
+    # A lone class has no rival to stop it from spreading over the whole scene.
+    for _ in range(3 if recipe.unlabelled and len(members) > 1 else 0):
+        signatures = fitted(*_memberships(signatures, scene, recipe.unlabelled))
+    return signatures
 
 
-def _scatter(points: Array) -> Array:
-    centred = points - points.mean(axis=0)
-    return np.asarray(centred.T @ centred)
-
-
-def _split(points: Array, times: int, least: int = 8, gap: float = 6) -> list[Array]:
-    """Two-means along the main axis, kept only where the halves are `gap` spreads apart.
-
-    Splitting classes that are merely wide made maps worse.
-    """
-    if not times or len(points) < 2 * least:
-        return [points]
-    along = points @ np.linalg.eigh(_scatter(points))[1][:, -1]
-    cut = along.mean()
-    for _ in range(10):
-        upper = along > cut
-        if not least <= upper.sum() <= len(points) - least:
-            return [points]
-        cut = (along[upper].mean() + along[~upper].mean()) / 2
-    spread = np.sqrt((along[upper].var() + along[~upper].var()) / 2)
-    if along[upper].mean() - along[~upper].mean() <= gap * spread:
-        return [points]
-    return _split(points[upper], times - 1) + _split(points[~upper], times - 1)
+def _memberships(signatures: Signatures, scene: Array, most: float) -> tuple[Array, Array]:
+    """What each pixel counts for each class, up to `most` in all; and that with outliers damped."""
+    distances = signatures.distances(scene)
+    alike, shares = signatures.alike(distances), np.zeros_like(distances)
+    shares[alike] = priors.posteriors(signatures.log_densities(distances[alike]))[1]
+    shares *= np.minimum(most / (shares.sum(axis=0) + 1e-9), 1)
+    return shares, shares * (signatures.degrees + scene.shape[1]) / (signatures.degrees + distances)

@@ -27,6 +27,7 @@ def to_onnx(model: keras.Model, example: Array) -> bytes:
     with warnings.catch_warnings(action="ignore"):
         exported, _ = tf2onnx.convert.from_function(tf.function(answer), signature, opset=17)
     _fuse_hard_sigmoids(exported.graph)
+    _drop_idle_reshapes(exported.graph)
     _halve_weights(exported.graph)
     graph: bytes = exported.SerializeToString()
 
@@ -57,7 +58,7 @@ def _fuse_hard_sigmoids(graph: Any) -> None:
         add, after = makers.get(clip.input[0]), users[clip.output[0]]
         # Hard swish multiplies by x before it divides.
         swish = None if operand(after, "Mul", 1 / 6) else after
-        sixth = users.get(after.output[0]) if swish else after
+        sixth: Any = users.get(after.output[0]) if swish else after
         if (x := operand(add, "Add", 3)) and operand(sixth, "Mul", 1 / 6):
             clip.CopyFrom(
                 helper.make_node("HardSigmoid", [x], list(clip.output), alpha=1 / 6, beta=0.5)
@@ -65,6 +66,17 @@ def _fuse_hard_sigmoids(graph: Any) -> None:
             after_name = after.output[0] if swish else clip.output[0]
             sixth.CopyFrom(helper.make_node("Identity", [after_name], list(sixth.output)))
             graph.node.remove(add)
+
+
+def _drop_idle_reshapes(graph: Any) -> None:
+    """tf2onnx reshapes a pooled 1 × 1 map to the shape that it has, which makes onnxruntime repack it."""
+    convolved = {node.input[0] for node in graph.node if node.op_type == "Conv"}
+    pooled = {
+        node.output[0] for node in graph.node if node.op_type in ("GlobalAveragePool", "Relu")
+    }
+    for node in graph.node:
+        if node.op_type == "Reshape" and node.input[0] in pooled and node.output[0] in convolved:
+            node.CopyFrom(helper.make_node("Identity", node.input[:1], list(node.output)))
 
 
 def _halve_weights(graph: Any) -> None:

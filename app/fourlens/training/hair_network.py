@@ -70,7 +70,8 @@ def task(
 def train(
     sets: Sequence[Sequence[Pair]], backgrounds: Sequence[Source], options: NetworkOptions
 ) -> Trained:
-    learned, held_back, fingerprint = [], [], hashlib.sha256()
+    learned, fingerprint = [], hashlib.sha256()
+    held_back: list[Portrait] = []
     for pairs in sets:
         if len(pairs) < 2:
             raise UnusableExamples(

@@ -41,8 +41,8 @@ def sample(
     """A square picture and its truth at half that size. Each of the `sets` is drawn equally."""
 
     def person() -> Portrait:
-        chosen = sets[rng.integers(len(sets))]
-        return chosen[rng.integers(len(chosen))]
+        chosen = sets[int(rng.integers(len(sets)))]
+        return chosen[int(rng.integers(len(chosen)))]
 
     canvas = Portrait(np.empty((side, side, 3), np.uint8), np.empty((side, side, 2), np.uint8))
     canvas.pixels[:], canvas.truth[:] = rng.integers(256, size=3), (0, 255)
@@ -50,7 +50,7 @@ def sample(
     if kind == "close":
         _paste(canvas, person(), np.exp(rng.uniform(-0.2, 0.3)), rng.uniform(0.4, 0.6, 2), rng)
     elif backgrounds and (kind == "nobody" or rng.random() < 0.7):
-        scene = backgrounds[rng.integers(len(backgrounds))]
+        scene = backgrounds[int(rng.integers(len(backgrounds)))]
         _paste(canvas, scene, rng.uniform(1.1, 2), rng.uniform(0.4, 0.6, 2), rng)
     if kind == "far":
         _paste(canvas, person(), rng.uniform(0.2, 0.65), rng.uniform(0.2, 0.8, 2), rng)

@@ -51,7 +51,7 @@ def task(pages: Sequence[Pixels], types: Array, held_back: Array) -> Task:
         return pixels[..., None], {"types": np.eye(count, dtype="f")[types[chosen]], "turns": turns}
 
     def validate() -> float:
-        pixels = np.stack([framed(pages[i]) for i in np.flatnonzero(held_back)])[..., None]
+        pixels = np.stack([framed(pages[i]) for i in np.flatnonzero(held_back).tolist()])[..., None]
         logits = model.predict(pixels, BATCH_SIZE, verbose=0)["types"]
         return float(np.mean(logits.argmax(axis=1) == types[held_back]))
 

@@ -12,12 +12,12 @@ from fourlens.web import access, errors, filters, health, home, openapi, uploads
 
 
 def create_app(
-    loopback: bool = False, address: str = "http://localhost:8000", warm: bool = True
+    loopback: bool = False, address: str = "http://localhost:8000", background: bool = True
 ) -> Flask:
     """The service.
 
     `loopback` says that it listens on this machine alone, and so needs no key. `address` is where
-    the sign-in link points. `warm` loads the models and compiles the kernels in the background.
+    the sign-in link points. `background` starts the threads that warm the pipelines up.
     """
     app = Flask("fourlens", root_path=str(resources.ROOT))
     app.request_class = uploads.UploadRequest
@@ -32,7 +32,7 @@ def create_app(
 
     errors.register(app)
     access.register(app, loopback, address)
-    health.register(app, warm)
+    health.register(app, background)
     app.register_blueprint(home.blueprint)
     app.register_blueprint(openapi.blueprint)
     for pipeline in PIPELINES:

@@ -30,7 +30,7 @@ class UploadRequest(Request):
     def scratch(self) -> Scratch:
         return Scratch()
 
-    def _get_file_stream(self, total_content_length: int | None, *_: Any, **__: Any) -> IO[bytes]:  # type: ignore[override]
+    def _get_file_stream(self, total_content_length: int | None, *_: Any, **__: Any) -> IO[bytes]:
         if total_content_length is not None and total_content_length <= _KEPT_IN_MEMORY:
             return io.BytesIO()
         return _Spilled(self.scratch.new_path(), "w")

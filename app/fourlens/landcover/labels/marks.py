@@ -120,7 +120,7 @@ def _from_layer(layer: vectors.Layer, grid: Grid, options: LabelOptions) -> Iter
 def _covered(shape: Any, grid: Grid) -> Array:
     """The pixels whose centres are in a shape; evenly spread ones, if it is large."""
     if shapely.get_dimensions(shape) == 0:
-        return np.floor(shapely.get_coordinates(shape)).astype(int)
+        return np.asarray(np.floor(shapely.get_coordinates(shape)), int)
     low = np.floor(shape.bounds[:2]).clip(0).astype(int)
     size = np.minimum(np.floor(shape.bounds[2:]) + 1, (grid.width, grid.height)) - low
     area = size.prod()

@@ -53,7 +53,8 @@ class Layer:
                 f"{extent(grid.corners, grid.crs)}. Check its coordinate system and the scene.",
                 field,
             )
-        return np.where(near, placed, None)
+        placed[~near] = None
+        return np.asarray(placed)
 
 
 def is_vector(source: Source) -> bool:

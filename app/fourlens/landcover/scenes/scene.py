@@ -94,7 +94,7 @@ class Scene:
             missing = (~np.isfinite(numbers) | (numbers == nodata.astype(np.float32))).any(axis=-1)
         if tile.hidden is not None:
             missing |= tile.hidden[rows, columns]
-        return np.where(missing[..., None], np.nan, numbers) * scale + offset
+        return np.asarray(np.where(missing[..., None], np.nan, numbers) * scale + offset)
 
     def at(self, pixels: Array) -> Array:
         """`(points, bands)` values at `(points, 2)` columns and rows."""

@@ -1,0 +1,54 @@
+"""Shared by the benchmarks. Import it first: it holds every library to one core."""
+
+import argparse
+import os
+import tempfile
+import time
+from pathlib import Path
+
+for _name in (
+    "OPENBLAS_NUM_THREADS",
+    "OMP_NUM_THREADS",
+    "OPENCV_FOR_THREADS_NUM",
+    "RAYON_NUM_THREADS",
+):
+    os.environ[_name] = "1"
+os.environ |= {
+    "TF_NUM_INTRAOP_THREADS": "1",
+    "TF_NUM_INTEROP_THREADS": "1",
+    "ORT_DISABLE_TELEMETRY": "1",
+}
+os.environ.setdefault("FOURLENS_CORES", "1")
+_home = tempfile.TemporaryDirectory()
+os.environ["FOURLENS_HOME"] = _home.name
+
+
+def data_folder(description):
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument(
+        "data", type=Path, help="the data folder that docs/measurements.md describes"
+    )
+    return parser.parse_args().data
+
+
+def seconds(work, repeats=5, clock=time.perf_counter):
+    """The best of several runs, after one that warms the caches."""
+    work()
+    times = []
+    for _ in range(repeats):
+        start = clock()
+        work()
+        times.append(clock() - start)
+    return min(times)
+
+
+def faster(what, ours, peer, theirs, goal):
+    line(f"{what}: {ours * 1e3:.3g} ms; {peer}: {theirs * 1e3:.4g} ms", theirs / ours, goal)
+
+
+def line(what, ratio, goal, at_most=False):
+    met = ratio <= goal if at_most else ratio >= goal
+    print(
+        f"{'ok   ' if met else 'SHORT'} {ratio:6.2f}x (goal {'<=' if at_most else '>='} {goal:g})  {what}",
+        flush=True,
+    )

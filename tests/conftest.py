@@ -1,0 +1,41 @@
+import pytest
+from click.testing import CliRunner
+
+from fourlens.cli import main
+from fourlens.settings import Settings, settings
+from fourlens.web.app import create_app
+
+
+@pytest.fixture
+def configure(monkeypatch):
+    """Sets FOURLENS_ variables for one test."""
+
+    def set_values(**values):
+        for name, value in values.items():
+            monkeypatch.setenv(f"FOURLENS_{name.upper()}", str(value))
+        settings.cache_clear()
+
+    return set_values
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path, monkeypatch, configure):
+    for name in Settings.model_fields:
+        monkeypatch.delenv(f"FOURLENS_{name.upper()}", raising=False)
+    configure(home=tmp_path / "home")
+    return tmp_path / "home"
+
+
+@pytest.fixture
+def client():
+    return create_app(loopback=True, background=False).test_client()
+
+
+@pytest.fixture
+def cli():
+    def run(*words, fails=False):
+        result = CliRunner().invoke(main, list(map(str, words)), catch_exceptions=False)
+        assert bool(result.exit_code) == fails, result.output
+        return result
+
+    return run

@@ -1,0 +1,88 @@
+import re
+
+import pytest
+
+from fourlens.store import keys
+from fourlens.web.app import create_app
+
+
+def bearer(key):
+    return {"Authorization": f"Bearer {key}"}
+
+
+def exposed():
+    return create_app(background=False).test_client()
+
+
+def test_beyond_loopback_a_key_is_made_and_shown_once(capsys):
+    client = exposed()
+    link = re.search(r"/signin\?key=\S+", capsys.readouterr().err)[0]
+    assert [
+        client.get(path).status_code for path in ("/", "/openapi.json", "/healthz", "/readyz")
+    ] == [401, 401, 200, 200]
+    assert client.post("/api/v1/hair/segment").headers["WWW-Authenticate"] == "Bearer"
+    assert "HttpOnly" in client.get(link).headers["Set-Cookie"]
+    assert client.get("/").status_code == 200
+    assert exposed().get("/", headers=bearer(link.partition("=")[2])).status_code == 200
+    assert "key=" not in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("setting", ["api_key", "api_key_file"])
+def test_a_configured_key_holds_on_loopback_too(configure, tmp_path, setting):
+    (tmp_path / "key").write_text("sésame\n")
+    configure(**{setting: "sésame" if setting == "api_key" else tmp_path / "key"})
+    client = create_app(loopback=True, background=False).test_client()
+    assert [
+        client.post("/signin", data={"key": key}).status_code for key in ("", "other", "sésame")
+    ] == [401, 401, 303]
+    assert client.get("/").status_code == 200
+    client.post("/signout")
+    assert client.get("/").status_code == 401
+
+
+def test_a_predict_key_cannot_teach_and_a_revoked_one_does_nothing():
+    client, headers = exposed(), bearer(keys.create("app", "predict"))
+    assert client.post("/api/v1/hair/segment", headers=headers).status_code == 422
+    assert client.post("/api/v1/faces/train", headers=headers).status_code == 403
+    keys.revoke("app")
+    assert client.post("/api/v1/hair/segment", headers=headers).status_code == 401
+
+
+@pytest.mark.parametrize(
+    "headers", [{"Host": "rebound.example:8000"}, {"X-Forwarded-For": "127.0.0.1"}]
+)
+def test_rebinding_and_proxies_do_not_count_as_loopback(client, headers):
+    assert (client.get("/").status_code, client.get("/", headers=headers).status_code) == (200, 401)
+
+
+@pytest.mark.parametrize(
+    ("headers", "status"),
+    [
+        ({"Origin": "https://other.example"}, 403),
+        ({"Origin": "null"}, 403),
+        ({"Origin": "http://localhost:9", "Sec-Fetch-Site": "same-site"}, 403),
+        ({"Origin": "http://localhost", "Sec-Fetch-Site": "same-origin"}, 422),
+    ],
+)
+def test_other_websites_cannot_post(client, headers, status):
+    reply = client.post("/api/v1/hair/segment", headers=headers)
+    assert (reply.status_code, reply.access_control_allow_origin) == (status, None)
+
+
+def test_a_listed_origin_may_call(configure):
+    configure(allowed_origins="https://a.example, https://b.example")
+    client, origin = exposed(), {"Origin": "https://b.example"}
+    assert (
+        client.options("/api/v1/hair/segment", headers=origin).access_control_allow_origin
+        == "https://b.example"
+    )
+    assert client.post("/api/v1/hair/segment", headers=origin).status_code == 401
+
+
+def test_the_public_url_governs_links_and_cookies(configure):
+    configure(public_url="https://tools.example/lens/", api_key="k")
+    client = create_app(loopback=True, background=False).test_client()
+    reply = client.get("/lens/signin?key=k")
+    assert reply.location == "/lens/"
+    assert re.search("Secure.*Path=/lens", reply.headers["Set-Cookie"])
+    assert 'href="/lens/hair"' in client.get("/", headers=bearer("k")).text
