@@ -1,5 +1,49 @@
 """Finding faces, and saying whose they are."""
 
-from fourlens.faces.service import OPERATIONS, warm_up
+from fourlens.faces.gallery import erase, people, rename
+from fourlens.faces.options import (
+    DetectOptions,
+    EnrolOptions,
+    EvaluateOptions,
+    IdentifyOptions,
+    PretrainOptions,
+    TrainOptions,
+    VerifyOptions,
+)
+from fourlens.faces.service import (
+    OPERATIONS,
+    album,
+    detect,
+    enrol,
+    evaluate,
+    identify,
+    pretrain,
+    train,
+    try_out,
+    verify,
+    warm_up,
+)
 
-__all__ = ["OPERATIONS", "warm_up"]
+__all__ = [
+    "OPERATIONS",
+    "DetectOptions",
+    "EnrolOptions",
+    "EvaluateOptions",
+    "IdentifyOptions",
+    "PretrainOptions",
+    "TrainOptions",
+    "VerifyOptions",
+    "album",
+    "detect",
+    "enrol",
+    "erase",
+    "evaluate",
+    "identify",
+    "people",
+    "pretrain",
+    "rename",
+    "train",
+    "try_out",
+    "verify",
+    "warm_up",
+]

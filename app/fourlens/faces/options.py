@@ -4,25 +4,41 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from fourlens.options import Listed, NewName, Options
+from fourlens.folders import Label
+from fourlens.network_options import NetworkOptions
+from fourlens.options import Files, Listed, NewName, Options
 
 Side = Annotated[int, Field(ge=8, le=128)]
 
 
 class DetectOptions(Options):
-    pass
+    face_confidence: float = Field(0.5, ge=0.05, le=1)
+    """How sure it must be that something is a face. This has no bearing on whose face it is."""
 
 
-class IdentifyOptions(DetectOptions):
+class _Matching(DetectOptions):
+    stranger_rate: float = Field(0.01, ge=0.0001, le=0.5)
+    """The most that strangers may be given a name. Lowering it leaves more known people unnamed."""
+
+
+class IdentifyOptions(_Matching):
     model: str
     """The gallery of people to look among."""
 
 
-class _Learning(Options):
-    method: Literal["textbook"] = "textbook"
-    """`textbook` is Fisherfaces: LDA on grey pixels."""
+class VerifyOptions(_Matching):
+    method: Literal["features", "deep"] = "features"
+    """`deep` needs dlib and its weights."""
+
+
+class _Learning(DetectOptions):
+    method: Literal["features", "deep", "textbook"] = "features"
+    """`features` is LDA on Gabor and network features. `deep` is dlib's network, an extra. `textbook`
+    is Fisherfaces, which never says "unknown"."""
     cropped: bool = False
     """Each picture is already a face, so none is looked for."""
+    base: str = "starter"
+    """The face finder and general projection to build on; see `faces pretrain`."""
     side: Side = 64
     """For textbook: the side of the grey square. The classic sizes are 40, 64 and 96."""
     eigenvectors: int | None = Field(None, ge=1)
@@ -40,6 +56,22 @@ class TrainOptions(_Learning):
 
 class EvaluateOptions(_Learning):
     train_share: float = Field(0.7, ge=0.05, le=0.95)
-    """The share of each person's photos to train on. The rest are tested."""
+    """The share of each person's photos to enrol. The rest are tested."""
     sides: Listed[Side] = Field([40, 64, 96], max_length=6)
     """For textbook: the image sizes to compare."""
+
+
+class EnrolOptions(DetectOptions):
+    name: NewName
+    """The gallery to add to. It is made if need be."""
+    person: Label | None = None
+    """Who is in the photos. Without it, each photo's folder says."""
+    at: Listed[float] = Field([], max_length=2000)
+    """For each photo in turn, the x,y of the face to take. By default, the prominent one."""
+
+
+class PretrainOptions(NetworkOptions):
+    name: NewName
+    """The name to save it under, for `base`."""
+    backgrounds: Files = []
+    """Photos without people, as a folder or zip, to paste the portraits on."""

@@ -1,125 +1,250 @@
 """What the faces pipeline offers to web, CLI and Python callers."""
 
-from dataclasses import dataclass
+from dataclasses import replace
 
-import cv2
 import numpy as np
 
-from fourlens.arrays import Array, Pixels
-from fourlens.errors import UnusableExamples
-from fourlens.faces import cascade, fisherfaces, lda, neighbours
-from fourlens.faces.options import DetectOptions, IdentifyOptions, TrainOptions
-from fourlens.imaging.encoding import jpeg
-from fourlens.imaging.folders import by_label
-from fourlens.imaging.pictures import read_picture
-from fourlens.operations import Operation, Output
-from fourlens.options import Report
-from fourlens.progress import track
-from fourlens.scores import Candidate, ranked
-from fourlens.sources import FileLike, FilesLike, Source
+from fourlens import isolation
+from fourlens.errors import InvalidOption
+from fourlens.faces import (
+    base,
+    chips,
+    deep,
+    detection,
+    enrolling,
+    gallery,
+    judging,
+    matching,
+    naming,
+    neighbours,
+    pretraining,
+)
+from fourlens.faces.naming import Album, AlbumReport, Faces
+from fourlens.faces.options import (
+    DetectOptions,
+    EnrolOptions,
+    EvaluateOptions,
+    IdentifyOptions,
+    PretrainOptions,
+    TrainOptions,
+    VerifyOptions,
+)
+from fourlens.faces.reports import Enrolment, FacesReport, NamesReport, Verification
+from fourlens.faces.spaces import Space
+from fourlens.folders import by_label, gather
+from fourlens.imaging.encoding import jpeg, png
+from fourlens.networks import Network
+from fourlens.operations import TABLE, Operation, Output, Plain
+from fourlens.sources import FileLike, FilesLike, Source, listed
 from fourlens.store import models
-
-
-class Face(Report):
-    box: list[int]
-    label: str | None = None
-    candidates: list[Candidate] = []
-
-
-class FacesReport(Report):
-    faces: list[Face]
-
-
-@dataclass(frozen=True)
-class Faces:
-    report: FacesReport
-    photo: Pixels
-
-    def annotated(self) -> Pixels:
-        marked = cv2.cvtColor(self.photo, cv2.COLOR_GRAY2RGB)
-        for face in self.report.faces:
-            cv2.rectangle(marked, face.box, (0, 200, 190), 2)
-        return np.asarray(marked)
 
 
 def detect(file: FileLike, options: DetectOptions | None = None) -> Faces:
     """Find the faces in a photo."""
-    photo = read_picture(Source.of(file), "L").pixels
-    return Faces(FacesReport(faces=[Face(box=box) for box in _boxes(photo, False)]), photo)
+    picture, seen = chips.sightings(
+        Source.of(file), _space().finder, (options or DetectOptions()).face_confidence
+    )
+    width, height = picture.size
+    return Faces(
+        FacesReport(width=width, height=height, faces=list(map(naming.described, seen))), picture
+    )
 
 
 def identify(file: FileLike, options: IdentifyOptions) -> Faces:
-    """Say who is in a photo."""
-    saved, arrays = models.load("faces", options.model, _loaded)
-    photo, faces = read_picture(Source.of(file), "L").pixels, []
-    for x, y, w, h in _boxes(photo, saved.options["cropped"]):
-        vector = fisherfaces.vectors([photo[y : y + h, x : x + w]], saved.options["side"])[0]
-        probe = lda.Projection(arrays["axes"], arrays["origin"])(vector)
-        k = saved.options["neighbours"]
-        scores, _ = neighbours.vote(probe, arrays["points"], arrays["people"], len(saved.labels), k)
-        candidates = ranked(saved.labels, scores)
-        faces.append(Face(box=[x, y, w, h], label=candidates[0].label, candidates=candidates))
-    return Faces(FacesReport(faces=faces), photo)
+    """Say who is in a photo, or that they are unknown."""
+    known = gallery.current(options.model)
+    picture, seen = chips.sightings(Source.of(file), known.space.finder, options.face_confidence)
+    faces = naming.named(known, seen, options.stranger_rate)[0]
+    return Faces(NamesReport(width=picture.size[0], height=picture.size[1], faces=faces), picture)
 
 
-def train(files: FilesLike, options: TrainOptions) -> models.Model:
-    """Enrol people from a folder of photos for each."""
-    groups = by_label(files)
-    faces, people = [], []
-    for person, sources in enumerate(track(groups.values(), "Reading")):
-        for source in sources:
-            photo = read_picture(source, "L").pixels
-            for x, y, w, h in sorted(_boxes(photo, options.cropped), key=lambda box: box[2])[-1:]:
-                faces.append(photo[y : y + h, x : x + w])
-                people.append(person)
-    if len(set(people)) < max(len(groups), 2):
-        raise UnusableExamples(
-            "Give at least two people, each with a photo that shows a face.", "file"
-        )
-    projection, points = lda.fit(
-        fisherfaces.vectors(faces, options.side), np.array(people), options.ridge
+def verify(files: FilesLike, options: VerifyOptions | None = None) -> Plain[Verification]:
+    """Say whether two photos show the same person."""
+    photos, options = listed(files), options or VerifyOptions()
+    if len(photos) != 2:
+        raise InvalidOption(f"`file` takes two photos, not {len(photos)}.", "file")
+    space = _space(options.method)
+    faces = [enrolling.subject(photo, space.finder, options.face_confidence) for photo in photos]
+    one, other = space.vectors([face.chip for face in faces])
+    score, limit = (
+        round(float(one @ other), 4),
+        round(matching.limits(space, options.stranger_rate, np.ones(1))[0], 4),
     )
+    return Plain(
+        Verification(
+            same_person=score >= limit,
+            score=score,
+            threshold=limit,
+            faces=list(map(naming.described, faces)),
+        )
+    )
+
+
+def album(files: FilesLike, options: IdentifyOptions) -> Album:
+    """List who is in which photo of a folder, and group the unknown faces."""
+    return naming.album(gallery.current(options.model), list(gather(files)), options)
+
+
+def train(files: FilesLike, options: TrainOptions) -> Plain[Enrolment]:
+    """Make a gallery from a folder of photos for each person."""
+    space = Space.new(options.model_dump(exclude={"name", "face_confidence"}))
+    intake = enrolling.take_in(by_label(files), space.finder, options.face_confidence)
+    gallery.create(options.name, space, intake.photos, intake.chips)
+    return _enrolment(options.name, intake)
+
+
+def enrol(files: FilesLike, options: EnrolOptions) -> Plain[Enrolment]:
+    """Add photos of one person, or a folder for each of several, to a gallery."""
+    existing = gallery.space_of(options.name)
+    space = existing or _space()
+    people = {options.person: list(gather(files))} if options.person else by_label(files)
+    intake = enrolling.take_in(people, space.finder, options.face_confidence, options.at)
+    photos = [replace(photo, added=True) for photo in intake.photos]
+    if existing:
+        gallery.add(options.name, photos, intake.chips)
+    else:
+        gallery.create(options.name, space, photos, intake.chips)
+    return _enrolment(options.name, intake)
+
+
+def evaluate(files: FilesLike, options: EvaluateOptions | None = None) -> judging.Evaluation:
+    """Enrol some of each person's photos, and test on the rest."""
+    options = options or EvaluateOptions()
+    space = Space.new(options.model_dump())
+    return judging.evaluate(
+        space, enrolling.take_in(by_label(files), space.finder, options.face_confidence), options
+    )
+
+
+def pretrain(files: FilesLike, options: PretrainOptions) -> models.Model:
+    """Train a face finder and a general projection, in TensorFlow, on portraits of many people."""
+    if gallery.space_of(options.name):
+        raise InvalidOption(f"{options.name} is a gallery. Choose another `name`.", "name")
+    people, scenes = by_label(files), list(gather(options.backgrounds))
+    portraits = [source for sources in people.values() for source in sources]
+    finder, describer = isolation.run_training("face_network:train", portraits, scenes, options)
+    intake = enrolling.take_in(people, Network(finder.graph), DetectOptions().face_confidence)
+    who = np.unique([photo.person for photo in intake.photos], return_inverse=True)[1]
+    general, scores = pretraining.fit(Network(describer), intake.chips, who)
     manifest = models.Manifest(
-        pipeline="faces", method=options.method, labels=list(groups), options=options.model_dump()
+        pipeline="faces",
+        method="base",
+        labels=[],
+        options=options.model_dump(exclude={"name", "backgrounds"}),
+        data={"people": int(who.max()) + 1, "photos": len(who), "backgrounds": len(scenes)},
+        scores={**scores, "curve": finder.curve},
     )
     return models.save(
         options.name,
         manifest,
-        {"arrays.npz": models.npz(**vars(projection), points=points, people=people)},
+        {base.FINDER: finder.graph, base.DESCRIBER: describer, base.GENERAL: general},
     )
 
 
 def warm_up() -> None:
-    neighbours.vote(np.zeros(1, "f"), np.zeros((1, 1), "f"), np.zeros(1, int), 1, 1)
+    blank = np.zeros((64, 64, 3), np.uint8)
+    detect(Source("blank.png", png(blank)))
+    vectors = _space().vectors([chips.Chip(blank, cropped=True)])
+    neighbours.vote(vectors[0], vectors, np.zeros(1, int), 1, 1)
 
 
-def _loaded(model: models.Model) -> tuple[models.Saved, dict[str, Array]]:
-    return model.report, model.arrays()
+def try_out(model: models.Model) -> None:
+    """Raises unless the model answers."""
+    chip = chips.Chip(np.zeros((64, 64, 3), np.uint8), cropped=True)
+    known = None if model.report.method == "base" else gallery.current(model.reference)
+    space = known.space if known else Space(_space().options, base.Base(model))
+    TrainOptions.parse({**space.options, "name": "any"})
+    if space.finder:
+        detection.find(space.finder, chip.pixels, 0.5)
+    if space.method != "deep" or deep.is_installed():
+        vector = space.vectors([chip])[0]
+        if known and known.matcher:
+            known.matcher.match(vector, 0.01)
 
 
-def _boxes(photo: Pixels, cropped: bool) -> list[list[int]]:
-    return (
-        [[0, 0, *photo.shape[::-1]]] if cropped else cascade.find_faces(photo).astype(int).tolist()
+def _space(method: str = "features") -> Space:
+    return Space.new(
+        TrainOptions.parse({"name": "new", "method": method}).model_dump(
+            exclude={"name", "face_confidence"}
+        )
     )
 
 
+def _enrolment(name: str, intake: enrolling.Intake) -> Plain[Enrolment]:
+    known = gallery.current(name)
+    return Plain(
+        Enrolment(
+            gallery=name,
+            enrolled=len(intake.photos),
+            people=len({photo.person for photo in known.photos}),
+            photos=len(known.photos),
+            skipped=intake.skipped,
+            warnings=enrolling.warnings(known, intake.photos),
+        )
+    )
+
+
+_PEOPLE = "A folder of photos for each person, named after them; or a zip of those."
 _ANNOTATED = {
     "annotated": Output(
         ".jpg", "The photo with its faces marked.", lambda found: jpeg(found.annotated())
     )
 }
+
 DETECT = Operation(
     "faces/detect", detect, DetectOptions, FacesReport, "file", "A photo.", _ANNOTATED
 )
 IDENTIFY = Operation(
-    "faces/identify", identify, IdentifyOptions, FacesReport, "file", "A photo.", _ANNOTATED
+    "faces/identify", identify, IdentifyOptions, NamesReport, "file", "A photo.", _ANNOTATED
 )
-TRAIN = Operation(
-    "faces/train",
-    train,
-    TrainOptions,
-    models.Saved,
+VERIFY = Operation("faces/verify", verify, VerifyOptions, Verification, "files", "Two photos.")
+ALBUM = Operation(
+    "faces/album",
+    album,
+    IdentifyOptions,
+    AlbumReport,
     "folder",
-    "A folder of photos for each person.",
+    "Photos: files, a folder or a zip.",
+    {
+        "csv": TABLE,
+        "groups": Output(
+            ".jpg", "The groups of unknown faces.", lambda found: jpeg(found.groups())
+        ),
+    },
 )
-OPERATIONS = (IDENTIFY, DETECT, TRAIN)
+TRAIN = Operation("faces/train", train, TrainOptions, Enrolment, "folder", _PEOPLE)
+ENROL = Operation(
+    "faces/enrol",
+    enrol,
+    EnrolOptions,
+    Enrolment,
+    "folder",
+    "Photos of `person`, or a folder for each person.",
+    quick=True,
+)
+EVALUATE = Operation(
+    "faces/evaluate",
+    evaluate,
+    EvaluateOptions,
+    judging.Judgement,
+    "folder",
+    _PEOPLE,
+    {
+        "chart": Output(
+            ".svg",
+            "Names against false accepts; for textbook, accuracy by eigenvectors.",
+            judging.Evaluation.chart,
+        ),
+        "ranks": Output(".svg", "Accuracy by rank.", judging.Evaluation.ranks),
+        "confusions": Output(
+            ".png",
+            "Each mistake beside the photo that it matched.",
+            lambda result: png(result.confusions()),
+        ),
+        "fisherfaces": Output(
+            ".png", "The textbook's eigenvectors.", lambda result: png(result.fisherfaces())
+        ),
+    },
+)
+PRETRAIN = Operation("faces/pretrain", pretrain, PretrainOptions, models.Saved, "folder", _PEOPLE)
+OPERATIONS = (DETECT, IDENTIFY, VERIFY, ALBUM, TRAIN, ENROL, EVALUATE, PRETRAIN)

@@ -7,7 +7,8 @@ import cv2
 import numpy as np
 
 from fourlens.arrays import Array, Mask, Pixels
-from fourlens.faces.cascade import find_faces
+from fourlens.training.cascade import find_faces
+from fourlens.training.colours import recoloured
 
 
 @dataclass(frozen=True)
@@ -58,7 +59,7 @@ def sample(
         for x in rng.permutation([0.24, 0.76]):
             _paste(canvas, person(), rng.uniform(0.45, 0.75), (x, rng.uniform(0.3, 0.7)), rng)
     truth = cv2.resize(canvas.truth, (side // 2, side // 2), interpolation=cv2.INTER_AREA)
-    return _recoloured(canvas.pixels, rng), truth / np.float32(255)
+    return recoloured(canvas.pixels, rng), truth / np.float32(255)
 
 
 def _paste(
@@ -79,17 +80,3 @@ def _paste(
     for source, target in ((layers[..., :3], canvas.pixels), (layers[..., 3:], canvas.truth)):
         scaled = cv2.resize(source, None, fx=scale[0], fy=scale[1], interpolation=filtering)
         cv2.warpAffine(scaled, matrix, (side, side), target, borderMode=cv2.BORDER_TRANSPARENT)
-
-
-def _recoloured(pixels: Pixels, rng: np.random.Generator) -> Pixels:
-    grey = np.tile([0.299, 0.587, 0.114], (3, 1))
-    saturation = 0 if rng.random() < 0.08 else rng.uniform(0.6, 1.4)
-    gains = np.exp(rng.normal(0, 0.06, (3, 1)) * bool(saturation) + rng.uniform(-0.3, 0.25))
-    mixing = (grey + saturation * (np.eye(3) - grey)) * gains
-    if rng.random() < 0.04:  # dyed hair comes in every colour
-        mixing = rng.permutation(mixing)
-    curve = 255 * np.linspace(0, 1, 256) ** np.exp(rng.uniform(-0.3, 0.3))
-    varied = cv2.LUT(cv2.transform(pixels, mixing), curve.round().astype(np.uint8))
-    if rng.random() < 0.15:
-        varied = cv2.GaussianBlur(varied, (0, 0), rng.uniform(0.5, 1.2))
-    return np.asarray(varied)

@@ -3,6 +3,8 @@
 import shutil
 from hashlib import sha256
 
+import keras
+
 from fourlens.errors import NotInstalled
 from fourlens.network_options import NetworkOptions, Trained
 from fourlens.store import home
@@ -13,17 +15,21 @@ def train(task: loop.Task, options: NetworkOptions, examples: int, fingerprint: 
     """A run with the same examples and length as one that was cut off goes on from its checkpoint."""
     samples = options.samples or max(25 * examples, 4000)
     key = sha256(fingerprint + f"{samples} {options.pretrained}".encode()).hexdigest()[:16]
+    start_from_imagenet(task.model, options)
+    checkpoints = home.folder("checkpoints", key)
+    curve = loop.fit(task, samples, options.patience, checkpoints)
+    graph = export.to_onnx(task.served or task.model, task.example)
+    shutil.rmtree(checkpoints)
+    return Trained(graph, curve)
+
+
+def start_from_imagenet(model: keras.Model, options: NetworkOptions) -> None:
     if options.pretrained:
         try:
-            backbone.load_weights(task.model, backbone.imagenet_weights())
+            backbone.load_weights(model, backbone.imagenet_weights())
         except OSError as error:
             raise NotInstalled(
                 f"The weights {backbone.IMAGENET_WEIGHTS} could not be fetched from huggingface.co. "
                 "Connect to it once, or set `pretrained` to false.",
                 "pretrained",
             ) from error
-    checkpoints = home.folder("checkpoints", key)
-    curve = loop.fit(task, samples, options.patience, checkpoints)
-    graph = export.to_onnx(task.served or task.model, task.example)
-    shutil.rmtree(checkpoints)
-    return Trained(graph, curve)

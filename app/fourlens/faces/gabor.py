@@ -1,0 +1,70 @@
+"""Gabor magnitudes: how much of each scale and direction of stripe there is around each spot.
+
+Liu and Wechsler, "Gabor feature based classification using the enhanced Fisher linear discriminant
+model for face recognition", 2002.
+"""
+
+from functools import cache
+
+import numpy as np
+
+from fourlens.arrays import Array, Pixels
+
+SIZE = (64, 80)
+_DIRECTIONS = 8
+_WAVELENGTHS = (3.5, 5, 7.5, 11)
+_STEP = 4
+_SHAPE = (len(_WAVELENGTHS), _DIRECTIONS, SIZE[1] // _STEP - 2, SIZE[0] // _STEP - 2)
+LENGTH = int(np.prod(_SHAPE))
+
+
+def features(faces: Pixels) -> Array:
+    """`(faces, features)` of unit length, from `(faces, 80, 64)` grey pictures."""
+    from scipy import fft
+
+    spectra = fft.fft2(np.log(faces + np.float32(12))).reshape(len(faces), -1)
+    maps = []
+    for places, gains in _filters():
+        # A filter passes one small patch of the spectrum, and moving that patch to the origin
+        # changes no magnitude. So a small inverse transform gives them on a coarse grid.
+        waves = np.abs(fft.ifft2(spectra[:, places] * gains, overwrite_x=True))
+        if waves.shape[-1] > SIZE[0] // _STEP:
+            waves = waves[..., ::2, :] + waves[..., 1::2, :]
+            waves = (waves[..., ::2] + waves[..., 1::2]) / 4
+        maps.append(waves)
+    roots = np.sqrt(np.concatenate(maps, axis=1)[..., 1:-1, 1:-1])
+    roots -= roots.mean(axis=1, keepdims=True)
+    # Each spot gets the same weight, however it is lit.
+    roots /= np.sqrt(np.square(roots).mean(axis=1, keepdims=True) + 1e-5)
+    return np.asarray(roots.reshape(len(faces), -1) / np.float32(np.sqrt(roots[0].size)))
+
+
+def folded(plain: Array) -> Array:
+    """Half as many features: the sum of a face's and of its mirror image's."""
+    maps = plain.reshape(-1, *_SHAPE)
+    mirrored = maps[:, :, -np.arange(_DIRECTIONS), :, ::-1]
+    return np.asarray((maps + mirrored)[..., : _SHAPE[-1] // 2].reshape(len(plain), -1))
+
+
+@cache
+def _filters() -> list[tuple[Array, Array]]:
+    """For each scale, `(directions, rows, columns)`: the frequencies to take, and their gains."""
+    width, height = SIZE
+    filters = []
+    for wavelength in _WAVELENGTHS:
+        step = _STEP // 2 if wavelength < 7 else _STEP
+        angles = np.arange(_DIRECTIONS)[:, None, None] * np.pi / _DIRECTIONS
+        u0, v0 = np.cos(angles) / wavelength, np.sin(angles) / wavelength
+        u = np.round(u0 * width) + np.arange(width // step) - width // step // 2
+        v = np.round(v0 * height) + (np.arange(height // step) - height // step // 2)[:, None]
+        sharpness = (0.72 * wavelength * np.pi) ** 2 * 2
+        gains = np.exp(-sharpness * ((u / width - u0) ** 2 + (v / height - v0) ** 2))
+        gains -= np.exp(-sharpness * ((u / width) ** 2 + (v / height) ** 2 + wavelength**-2.0))
+        centred = np.exp(
+            1j * np.pi * (step - 1) * (u / width + v / height)
+        )  # on each cell of the grid
+        places = (v % height * width + u % width).astype(np.intp)
+        filters.append(
+            (places, (centred * gains / step**2 * (5 / wavelength) ** 0.7).astype(np.complex64))
+        )
+    return filters

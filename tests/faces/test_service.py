@@ -1,0 +1,244 @@
+import cv2
+import numpy as np
+import pytest
+
+import made
+from fourlens import faces, resources
+from fourlens.errors import InvalidOption, NotFound, NotInstalled, UnusableExamples
+from fourlens.faces import deep, gallery
+from fourlens.store import galleries, models
+from fourlens.store.database import transaction
+
+COLLINS, HOPPER = made.astronaut(), made.admiral()
+BOTH = np.hstack([made.reshot(COLLINS, 9), made.reshot(HOPPER, 9)])
+
+
+def photo(pixels, name="photo.jpg"):
+    return made.saved(pixels, name, quality=92)
+
+
+def enrol(pixels, person, **options):
+    return faces.enrol(photo(pixels), faces.EnrolOptions(name="g", person=person, **options)).report
+
+
+def identify(pixels):
+    return faces.identify(photo(pixels), faces.IdentifyOptions(model="g")).report.faces
+
+
+def names(pixels):
+    return [face.label for face in identify(pixels)]
+
+
+@pytest.mark.parametrize("tilt", [-20, 0, 20])
+def test_a_face_is_found_with_its_tilt(tilt):
+    upright = faces.detect(photo(COLLINS)).report.faces[0].tilt
+    turned = cv2.warpAffine(COLLINS, cv2.getRotationMatrix2D((225, 115), -tilt, 1), (512, 512))
+    (face,) = faces.detect(photo(turned)).report.faces
+    x, y, width, height = face.box
+    assert (x + width / 2, y + height / 2, width) == pytest.approx((225, 115, 100), abs=15)
+    assert face.tilt - upright == pytest.approx(tilt, abs=4)
+
+
+def test_the_back_row_of_a_24_megapixel_photo_is_found():
+    crowd = np.full((4000, 6000, 3), 120, np.uint8)
+    for row, side in enumerate((170, 260, 400, 560)):  # faces from 75 pixels up
+        for left in range(0, 6000, 600):
+            crowd[900 * row :, left:][:side, :side] = cv2.resize(
+                COLLINS[10:240, 110:340], (side, side)
+            )
+    assert len(faces.detect(photo(crowd)).report.faces) == 40
+
+
+@pytest.mark.parametrize("pixels", [np.zeros((1, 1, 3), "B"), made.page("table")])
+def test_no_face_is_an_empty_list(pixels):
+    enrol(COLLINS, "Collins")
+    assert identify(pixels) == []
+    with pytest.raises(UnusableExamples, match=r"photo\.jpg shows no face"):
+        enrol(pixels, "Nobody")
+
+
+def test_one_photo_of_one_person_is_enough_and_strangers_are_unknown():
+    enrol(COLLINS, "アイリーン <b>")
+    known, stranger = identify(BOTH)
+    assert (known.label, known.best_photo.file) == ("アイリーン <b>", "photo.jpg")
+    assert (stranger.label, stranger.reason) == (None, "no match")
+
+
+def test_a_name_is_given_once_and_not_to_a_face_that_cannot_be_judged():
+    enrol(COLLINS, "Collins")
+    tiny = np.pad(
+        cv2.resize(COLLINS, (124, 124), interpolation=cv2.INTER_AREA), ((0, 388), (0, 0), (0, 0))
+    )
+    found = identify(
+        np.hstack(
+            [
+                cv2.GaussianBlur(COLLINS, (0, 0), 1.5),
+                COLLINS,
+                tiny,
+                cv2.GaussianBlur(COLLINS, (0, 0), 4),
+            ]
+        )
+    )
+    assert [face.reason for face in found] == [
+        "named elsewhere in the photo",
+        None,
+        "too small",
+        "too blurred",
+    ]
+
+
+def test_an_unclear_photo_is_reported_until_a_face_is_chosen():
+    twins = np.hstack([COLLINS[:, :450], COLLINS[:, 449::-1]])
+    with pytest.raises(UnusableExamples, match="shows 2 faces, and none stands out"):
+        enrol(twins, "Collins")
+    enrol(BOTH, "Hopper", at=[770, 220])
+    assert names(BOTH) == [None, "Hopper"]
+
+
+def test_changes_count_on_the_next_request():
+    faces.train(made.people(), faces.TrainOptions(name="g"))
+    assert names(BOTH) == ["Collins", "Hopper"]
+    faces.rename("g", "Eileen", person="Collins")
+    assert names(BOTH) == ["Eileen", "Hopper"]
+    faces.erase("g", person="Eileen")
+    assert names(BOTH) == [None, "Hopper"]
+    faces.rename("g", "Grace", photo=faces.people("g").people[0].photos[0].id)
+    faces.rename("g", "Grace", person="Hopper")
+    assert [(p.name, len(p.photos)) for p in faces.people("g").people] == [("Grace", 2)]
+    faces.erase("g", person="Grace")
+    assert names(BOTH) == [None, None]
+    with pytest.raises(NotFound, match="no person 'Grace'"):
+        faces.erase("g", person="Grace")
+
+
+def test_training_again_keeps_those_who_were_added_by_hand():
+    enrol(COLLINS, "Eileen")
+    faces.train(made.people()[2:], faces.TrainOptions(name="g"))
+    assert names(BOTH) == ["Eileen", "Hopper"]
+
+
+def test_enrolment_warns_of_wrong_photos_and_copies():
+    files = [
+        *made.people(3),
+        photo(made.reshot(HOPPER, 7), "Collins/wrong.jpg"),
+        photo(HOPPER, "Hopper/a.jpg"),
+    ]
+    files += [
+        photo(HOPPER, "Hopper/b.jpg"),
+        made.saved(HOPPER, "Hopper/c.png"),
+        photo(COLLINS * 0, "Nobody/a.jpg"),
+    ]
+    report = faces.train(files, faces.TrainOptions(name="g")).report
+    assert {
+        "Collins/wrong.jpg looks more like Hopper.",
+        "Hopper/c.png is nearly a copy of a.jpg.",
+    } <= set(report.warnings)
+    assert [line.split()[0] for line in report.skipped] == [
+        "Hopper/b.jpg",
+        "Nobody/a.jpg",
+        "Nobody",
+    ]
+    assert any(
+        "Collins and Double look alike" in line
+        for line in enrol(made.reshot(COLLINS, 5), "Double").warnings
+    )
+
+
+@pytest.mark.parametrize("method", ["features", "textbook"])
+@pytest.mark.parametrize("others", [1, 3])
+def test_an_erased_person_is_nowhere_in_the_home(home, method, others):
+    faces.train(made.faces(others + 1), faces.TrainOptions(name="g", cropped=True, method=method))
+    with transaction() as db:
+        photos, vectors = galleries.photos(db, "g")[:4], galleries.index(db, "g")[1][:4]
+    traces = [
+        b"person 0",
+        *(one.picture[100:140] for one in photos),
+        *(v.tobytes()[:12] for v in vectors),
+    ]
+    traces += (
+        [models.find("faces", "g").arrays("fisherfaces.npz")["axes"].tobytes()[:40]]
+        if method == "textbook"
+        else []
+    )
+
+    def left():
+        contents = [path.read_bytes() for path in home.rglob("*") if path.is_file()]
+        return sum(any(trace in content for content in contents) for trace in traces)
+
+    assert left() >= len(traces) - 2  # a value may lie across two of SQLite's pages
+    faces.erase("g", person="person 0")
+    assert left() == 0
+    assert len(models.versions("faces", "g")) == 1
+    assert identify(made.face(1, 9))[0].candidates[0].label == "person 1"
+
+
+def test_a_gallery_outlives_a_change_of_starter(monkeypatch, tmp_path):
+    enrol(COLLINS, "Collins")
+    before = identify(BOTH)
+    monkeypatch.setattr(resources, "STARTERS", tmp_path)
+    models._built.cache_clear()
+    gallery._loaded.cache_clear()
+    assert identify(BOTH) == before
+
+
+def test_two_photos_are_verified():
+    pairs = ((COLLINS, made.reshot(COLLINS, 3)), (COLLINS, HOPPER))
+    assert [faces.verify(list(map(photo, pair))).report.same_person for pair in pairs] == [
+        True,
+        False,
+    ]
+
+
+def test_an_album_names_the_known_and_groups_the_rest():
+    enrol(COLLINS, "Collins")
+    files = [
+        photo(BOTH, "both.jpg"),
+        photo(HOPPER, "one.jpg"),
+        photo(made.page("table"), "page.jpg"),
+    ]
+    report = faces.album(files, faces.IdentifyOptions(model="g")).report
+    rows = [(row["file"], row.get("label"), row.get("group")) for row in report.rows()]
+    assert rows == [
+        ("both.jpg", "Collins", None),
+        ("both.jpg", None, 1),
+        ("one.jpg", None, 1),
+        ("page.jpg", None, None),
+    ]
+
+
+def test_the_textbook_report():
+    judged = faces.evaluate(
+        made.faces(6, 10), faces.EvaluateOptions(method="textbook", cropped=True)
+    )
+    report = judged.report
+    assert (report.train_shape, report.test_shape, report.accuracy, len(report.verdicts)) == (
+        (42, 5),
+        (18, 5),
+        1,
+        18,
+    )
+    assert {
+        side: (list(curve), curve[5]) for side, curve in report.by_eigenvectors.items()
+    } == dict.fromkeys((40, 64, 96), ([1, 2, 3, 4, 5], 1))
+    assert b"96 \xc3\x97 96" in judged.chart()
+    assert judged.fisherfaces().shape[1] == 5 * 140
+
+
+def test_a_mislabelled_photo_is_shown_beside_its_match():
+    files = [
+        *made.faces(4, 2),
+        made.saved(made.face(0, 7), "odd/a.png"),
+        made.saved(made.face(1, 7), "odd/b.png"),
+    ]
+    judged = faces.evaluate(files, faces.EvaluateOptions(cropped=True))
+    assert "odd" in [verdict.person for verdict in judged.report.verdicts if not verdict.correct]
+    assert judged.report.rank_accuracy[-1] == 1
+    assert len(judged.confused) == sum(not verdict.correct for verdict in judged.report.verdicts)
+
+
+def test_the_starter_knows_nobody_and_deep_says_what_it_needs():
+    with pytest.raises(InvalidOption, match="knows nobody"):
+        faces.identify(photo(COLLINS), faces.IdentifyOptions(model="starter"))
+    assert not deep.is_installed()
+    with pytest.raises(NotInstalled, match="FOURLENS_FACE_WEIGHTS"):
+        faces.train(made.people(), faces.TrainOptions(name="g", method="deep"))
