@@ -18,7 +18,7 @@ lint: .venv/dev
 # Writes the pinned lists again from pyproject.toml. Needs uv.
 PIN := uv pip compile pyproject.toml --quiet --universal --python-version 3.11 --no-header --no-annotate
 pins:
-	$(PIN) --all-extras --no-emit-package dlib -o requirements/dev.txt
+	$(PIN) --extra train --extra dask --extra dev -o requirements/dev.txt
 	$(PIN) --extra train --constraint requirements/dev.txt -o requirements/train.txt
 	$(PIN) --constraint requirements/dev.txt -o requirements/serve.txt
 

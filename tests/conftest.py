@@ -1,9 +1,17 @@
 import pytest
 from click.testing import CliRunner
+from flask.testing import FlaskClient
 
 from fourlens.cli import main
 from fourlens.settings import Settings, settings
 from fourlens.web.app import create_app
+
+
+class TidyClient(FlaskClient):
+    def open(self, *arguments, **options):
+        reply = super().open(*arguments, **options)
+        reply.request.input_stream.close()  # a large body is a temporary file
+        return reply
 
 
 @pytest.fixture
@@ -28,7 +36,9 @@ def home(tmp_path, monkeypatch, configure):
 
 @pytest.fixture
 def client():
-    return create_app(loopback=True, background=False).test_client()
+    app = create_app(loopback=True, background=False)
+    app.test_client_class = TidyClient
+    return app.test_client()
 
 
 @pytest.fixture

@@ -186,3 +186,39 @@ def face(person, photo=0):
 
 def faces(people=4, each=4):
     return [saved(face(p, n), f"person {p}/{n}.png") for p in range(people) for n in range(each)]
+
+
+def astronaut():
+    """Eileen Collins, by NASA: a public-domain photo that scikit-image ships. Her face is at 225, 115."""
+    from skimage import data
+
+    return data.astronaut()
+
+
+def admiral():
+    """Grace Hopper, by the US Navy: a public-domain photo that Matplotlib ships. Her face is at 265, 225."""
+    from matplotlib import cbook
+
+    with cbook.get_sample_data("grace_hopper.jpg") as file:
+        return np.asarray(Image.open(file))[:512]
+
+
+def reshot(photo, seed):
+    """Much as another photo of the same moment: turned, moved and lit a little differently."""
+    rng = np.random.default_rng(seed)
+    matrix = cv2.getRotationMatrix2D((256, 200), rng.uniform(-12, 12), rng.uniform(0.75, 1.1))
+    moved = cv2.warpAffine(photo, matrix, photo.shape[1::-1], borderMode=cv2.BORDER_REPLICATE)
+    return (
+        (moved * rng.uniform(0.7, 1.1, 3) + rng.normal(0, 5, moved.shape))
+        .clip(0, 255)
+        .astype(np.uint8)
+    )
+
+
+def people(each=2):
+    photos = {"Collins": astronaut(), "Hopper": admiral()}
+    return [
+        saved(reshot(photo, n), f"{name}/{n}.jpg")
+        for name, photo in photos.items()
+        for n in range(each)
+    ]

@@ -6,5 +6,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 Array: TypeAlias = NDArray[Any]
-Pixels: TypeAlias = NDArray[np.uint8]
+Pixels: TypeAlias = NDArray[Any]
+"""Of uint8, which the types of OpenCV's functions cannot say."""
 Mask: TypeAlias = NDArray[np.bool_]

@@ -5,20 +5,24 @@ Kernels are serial and release the GIL; parallelism comes from `parallel_map`. n
 """
 
 import contextvars
-import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor, Future, ThreadPoolExecutor, wait
+from contextlib import AbstractContextManager, contextmanager
+from contextvars import ContextVar
 from functools import cache
 from typing import Any, TypeVar, cast
 
+from fourlens import progress
+from fourlens.contexts import within
 from fourlens.settings import settings
 
 T = TypeVar("T")
 R = TypeVar("R")
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-_thread = threading.local()
+_serial = ContextVar("serial", default=False)
+_cluster: ContextVar[Callable[..., Any] | None] = ContextVar("cluster", default=None)
 
 
 def kernel(function: Function) -> Function:
@@ -41,10 +45,35 @@ def cores() -> int:
 
 def parallel_map(function: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
     """`map` on this process's threads, in order, with few results waiting in memory."""
-    if cores() == 1 or getattr(_thread, "in_pool", False):
-        return map(function, items)
+
+    def call(item: T) -> R:
+        with serially():
+            return function(item)
+
+    if cores() == 1 or _serial.get():
+        return map(call, items)
     context = contextvars.copy_context()
-    return bounded_map(_pool(), lambda item: context.copy().run(function, item), items, cores() + 1)
+    return bounded_map(_pool(), lambda item: context.copy().run(call, item), items, 2 * cores())
+
+
+def spread(function: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
+    """Like `parallel_map`, but on other machines where a cluster is in use. All must be picklable."""
+    return cast(Iterator[R], (_cluster.get() or parallel_map)(function, items))
+
+
+def on_cluster() -> bool:
+    return _cluster.get() is not None
+
+
+def spreading(mapper: Callable[..., Any]) -> AbstractContextManager[None]:
+    return within(_cluster, mapper)
+
+
+@contextmanager
+def serially() -> Iterator[None]:
+    """For one item of work that is already shared out: it neither splits further nor shows progress."""
+    with within(_serial, True), within(_cluster, None), progress.watched_by(None):
+        yield
 
 
 def bounded_map(
@@ -66,4 +95,4 @@ def bounded_map(
 
 @cache
 def _pool() -> ThreadPoolExecutor:
-    return ThreadPoolExecutor(cores(), "fourlens", setattr, (_thread, "in_pool", True))
+    return ThreadPoolExecutor(cores(), "fourlens")

@@ -73,3 +73,33 @@ class StorageFailed(FourlensError):
     """The disk is full or cannot be written."""
 
     kind, status = "storage-failed", 507
+
+
+class Conflict(FourlensError):
+    """What was asked does not fit the present state of a model or job."""
+
+    kind, status = "conflict", 409
+
+
+class JobFailed(FourlensError):
+    """The result of a job that failed was asked for."""
+
+    kind, status = "job-failed", 422
+
+
+class TooLong(TooLarge):
+    """Work would take too long for a request, and must be a job."""
+
+    kind = "too-long"
+
+
+class Busy(FourlensError):
+    """The server has no room for more work just now."""
+
+    kind, status = "busy", 503
+
+
+class Unreachable(FourlensError):
+    """A Dask scheduler does not answer."""
+
+    kind, status = "unreachable", 502

@@ -6,6 +6,9 @@ import unicodedata
 import zipfile
 from collections.abc import Iterable, Iterator
 from pathlib import Path, PurePosixPath
+from typing import Annotated
+
+from pydantic import AfterValidator
 
 from fourlens.errors import TooLarge, UnreadableFile, UnusableExamples
 from fourlens.settings import settings
@@ -18,7 +21,7 @@ _UTF8_NAME = 0x800
 def gather(files: FilesLike) -> Iterator[Source]:
     """Each file, with folders and zips opened, and without what file managers leave behind."""
     for source in listed(files):
-        if isinstance(source.content, Path) and source.content.is_dir():
+        if isinstance(source.content, Path) and source.is_folder:
             found: Iterable[Source] = _walk(source.content)
         elif source.path.suffix.lower() == ".zip":
             found = unzipped(source)
@@ -81,6 +84,15 @@ def by_label(files: FilesLike) -> dict[str, list[Source]]:
 def tidy_label(label: str) -> str:
     """The same for text that looks the same: macOS stores an accent apart from its letter."""
     return " ".join(unicodedata.normalize("NFC", label).split())
+
+
+def checked_label(text: str) -> str:
+    if not 0 < len(label := tidy_label(text)) <= 200:
+        raise ValueError("give a name of up to 200 letters")
+    return label
+
+
+Label = Annotated[str, AfterValidator(checked_label)]
 
 
 def _refuse_empty_folders(files: FilesLike, groups: dict[str, list[Source]]) -> None:

@@ -8,15 +8,20 @@ os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # read once, when onnxruntime is impo
 
 
 class Network:
-    """An ONNX graph with one input. Given bytes, it can name no other file."""
+    """An ONNX graph with one input."""
 
     def __init__(self, graph: bytes) -> None:
         import onnxruntime
 
+        if b"location" in graph:  # the key by which a tensor is kept in another file
+            raise ValueError("the network refers to another file")
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1  # requests and batches already fill the cores
         options.log_severity_level = 3
-        self._session = onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
+        try:
+            self._session = onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
+        except Exception as error:  # onnxruntime's errors share no narrower base
+            raise ValueError("the network is not valid ONNX") from error
         self._input = self._session.get_inputs()[0].name
         self._outputs = [output.name for output in self._session.get_outputs()]
 

@@ -5,14 +5,16 @@ import zipfile
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Literal, Protocol, TypeVar
+from typing import Any, Generic, Literal, Protocol, TypeVar
 
 from fourlens.errors import InvalidOption
 from fourlens.options import Options, Report
 from fourlens.sources import Source
+from fourlens.spreadsheets import csv_bytes
 from fourlens.store import models
 
 Chosen = TypeVar("Chosen", bound=Options)
+Answer = TypeVar("Answer", bound=Report)
 
 MEDIA_TYPES = {
     ".csv": "text/csv",
@@ -34,6 +36,13 @@ class Result(Protocol):
 
 
 @dataclass(frozen=True)
+class Plain(Generic[Answer]):
+    """A result that is only its report."""
+
+    report: Answer
+
+
+@dataclass(frozen=True)
 class Output:
     """One form of an answer."""
 
@@ -51,6 +60,7 @@ class Output:
 
 
 JSON = Output(".json", "The report.", lambda result: result.report.model_dump_json().encode())
+TABLE = Output(".csv", "The report as a table.", lambda result: csv_bytes(result.report.rows()))
 
 
 @dataclass(frozen=True)
@@ -66,6 +76,8 @@ class Operation:
     more_outputs: Mapping[str, Output] = field(default_factory=dict)
     write_folder: Callable[[Any, Path], None] | None = None
     """For an answer that is itself a folder of files."""
+    quick: bool = False
+    """It takes a folder or teaches, and is still quick enough for a request."""
 
     @property
     def outputs(self) -> dict[str, Output]:
@@ -85,7 +97,16 @@ class Operation:
 
     @property
     def teaches(self) -> bool:
-        return self.report is models.Saved
+        return "name" in self.options.model_fields
+
+    @property
+    def long(self) -> bool:
+        """Whether the server always runs it as a job."""
+        return (self.takes == "folder" or self.teaches) and not self.quick
+
+    @property
+    def template(self) -> str:
+        return "models/saved.html" if self.report is models.Saved else f"{self.name}.html"
 
     def pinned(self, options: Chosen) -> Chosen:
         """The options with today's version of their model, so that long work uses one throughout."""
@@ -95,32 +116,36 @@ class Operation:
             )
         return options
 
-    def run(self, files: Sequence[Source], options: Options) -> Result:
+    def check(self, files: Sequence[Source]) -> None:
         if not files:
             raise InvalidOption(f"`file` is missing. {self.file_help}", "file")
         if self.takes == "file" and len(files) > 1:
             raise InvalidOption(
                 f"`file` takes one file, not {len(files)}. Send each alone.", "file"
             )
+
+    def run(self, files: Sequence[Source], options: Options) -> Result:
+        self.check(files)
         return self.function(files[0] if self.takes == "file" else files, options)
 
     def chosen(self, names: Sequence[str]) -> dict[str, Output]:
-        """The outputs with these names, which may be joined by commas."""
+        """The outputs with these names, which may be joined by commas.
+
+        The report comes last: a map is counted while it is written.
+        """
         wanted = [name.strip() for group in names for name in group.split(",") if name.strip()]
         for name in wanted:
             if name not in self.outputs:
                 choices = ", ".join(self.outputs)
                 raise InvalidOption(f"`output` cannot be {name!r}: use {choices}.", "output")
-        return {name: self.outputs[name] for name in wanted or ["json"]}
+        return {name: self.outputs[name] for name in sorted(wanted or ["json"], key="json".__eq__)}
 
 
 def write_answer(result: Result, outputs: Mapping[str, Output], folder: Path) -> Path:
     """The one output as a file in `folder`, or a zip of several."""
-    paths = []
-    # The report goes last: a map is counted while it is written.
-    for name in sorted(outputs, key="json".__eq__):
-        paths.append(folder / f"{name}{outputs[name].suffix}")
-        outputs[name].save(result, paths[-1])
+    paths = [folder / f"{name}{output.suffix}" for name, output in outputs.items()]
+    for output, path in zip(outputs.values(), paths, strict=True):
+        output.save(result, path)
     if len(paths) == 1:
         return paths[0]
     with zipfile.ZipFile(folder / "outputs.zip", "w") as archive:

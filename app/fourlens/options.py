@@ -25,7 +25,7 @@ def _split(value: Any) -> Any:
     return [item for item in items if item != ""]
 
 
-def _new_name(name: str) -> str:
+def new_name(name: str) -> str:
     name = unicodedata.normalize("NFC", name)
     if name.casefold() == "starter":
         raise ValueError("that is the name of the built-in model; choose another")
@@ -39,13 +39,17 @@ Listed = Annotated[list[T], BeforeValidator(_split)]
 
 Files = Annotated[list[Source], BeforeValidator(listed)]
 
-NewName = Annotated[str, AfterValidator(_new_name)]
+NewName = Annotated[str, AfterValidator(new_name)]
 
 
 class Report(BaseModel):
     """An answer, as it is sent in JSON."""
 
-    model_config = ConfigDict(use_attribute_docstrings=True, defer_build=True)
+    model_config = ConfigDict(use_attribute_docstrings=True)
+
+    def awaiting_review(self) -> list[int]:
+        """The items that wait for a person's review."""
+        return []
 
     def rows(self) -> list[dict[str, Any]]:
         """The answer as rows of a spreadsheet."""
@@ -62,7 +66,6 @@ class Options(BaseModel):
         extra="forbid",
         frozen=True,
         allow_inf_nan=False,
-        defer_build=True,
     )
 
     def files(self) -> list[Source]:

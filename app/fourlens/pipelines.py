@@ -3,6 +3,8 @@
 import importlib
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from fourlens.errors import NotFound
+
 if TYPE_CHECKING:
     from fourlens.operations import Operation
 
@@ -21,11 +23,19 @@ PIPELINES = {
 }
 
 
+def known(pipeline: str) -> str:
+    if pipeline not in PIPELINES:
+        raise NotFound(f"There is no pipeline {pipeline!r}. Use: {', '.join(PIPELINES)}.")
+    return pipeline
+
+
 def package(pipeline: str) -> Any:
     return importlib.import_module(f"fourlens.{pipeline}")
 
 
 def operation(name: str) -> "Operation":
     """The operation with a name such as `hair/segment`."""
-    operations: tuple[Operation, ...] = package(name.partition("/")[0]).OPERATIONS
-    return next(operation for operation in operations if operation.name == name)
+    operations: tuple[Operation, ...] = package(known(name.partition("/")[0])).OPERATIONS
+    if found := next((operation for operation in operations if operation.name == name), None):
+        return found
+    raise NotFound(f"There is no operation {name!r}. Use: {', '.join(o.name for o in operations)}.")

@@ -1,9 +1,11 @@
 """Progress of long loops. Silent unless the caller is watching."""
 
-from collections.abc import Iterable, Iterator, Sized
-from contextlib import contextmanager
+from collections.abc import Iterable, Sized
+from contextlib import AbstractContextManager
 from contextvars import ContextVar
 from typing import Protocol, TypeVar
+
+from fourlens.contexts import within
 
 T = TypeVar("T")
 
@@ -18,13 +20,8 @@ _watcher: ContextVar[Watcher | None] = ContextVar("watcher", default=None)
 watcher = _watcher.get
 
 
-@contextmanager
-def watched_by(new: Watcher | None) -> Iterator[None]:
-    token = _watcher.set(new)
-    try:
-        yield
-    finally:
-        _watcher.reset(token)
+def watched_by(new: Watcher | None) -> AbstractContextManager[None]:
+    return within(_watcher, new)
 
 
 def track(items: Iterable[T], what: str, total: int | None = None, done: int = 0) -> Iterable[T]:

@@ -28,6 +28,10 @@ class Scratch:
         self._numbers = itertools.count()
         self.close = weakref.finalize(self, shutil.rmtree, self.path, ignore_errors=True)
 
+    def __getstate__(self) -> dict[str, Path]:
+        """A copy in another process knows the folder, and does not own it."""
+        return {"path": self.path}
+
     def new_path(self, suffix: str = "") -> Path:
         return self.path / f"{next(self._numbers)}{suffix}"
 

@@ -27,8 +27,16 @@ class Settings(BaseSettings):
     api_key_file: FilePath | None = None
     public_url: HttpUrl | None = None
     allowed_origins: Annotated[Listed[str], NoDecode] = []
+    face_weights: Path | None = None
     workers: int = Field(1, ge=1)
     cores: int | None = Field(None, ge=1)
+    scheduler: str | None = None
+    jobs_at_once: int = Field(2, ge=1)
+    keep_jobs_hours: float = Field(72, ge=0)
+    work_memory_mb: int = Field(1200, ge=1)
+    max_request_seconds: float = Field(45, gt=0)
+    max_queued_jobs: int = Field(200, ge=1)
+    min_free_mb: int = Field(200, ge=0)
     max_upload_mb: int = Field(4096, ge=1)
     max_megapixels: float = Field(250, gt=0)
     max_scene_megapixels: float = Field(100_000, gt=0)

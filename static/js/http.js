@@ -3,10 +3,19 @@
 export const root = document.body.dataset.root;
 
 export class Problem extends Error {
-  constructor({ detail, field }) {
+  constructor({ detail, field, type, status }) {
     super(detail);
-    this.field = field;
+    // A problem that is passing may be gone on the next try.
+    Object.assign(this, { field, type, passing: !status || [502, 503, 504].includes(status) });
   }
+}
+
+export const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
+export const json = async (reply) => JSON.parse(await reply.response.text());
+
+/** One element of a page that the server sent. */
+export async function part(reply, id) {
+  return new DOMParser().parseFromString(await reply.response.text(), "text/html").getElementById(id);
 }
 
 /** Like fetch, but it reports how much of the upload is done, which fetch cannot. */
@@ -21,20 +30,30 @@ export function send(method, url, body = null, { headers = {}, onUpload } = {}) 
     request.onload = async () => {
       if (request.status < 400) return resolve(request);
       const explained = request.response.type.includes("json");
-      reject(new Problem(explained ? JSON.parse(await request.response.text()) : { detail: request.statusText }));
+      reject(new Problem(explained ? await json(request) : { detail: `The server answered ${request.status}.`, status: request.status }));
     };
     request.send(body);
   });
 }
 
-export function save(blob, name) {
+function save(blob, name) {
   const link = Object.assign(document.createElement("a"), { href: URL.createObjectURL(blob), download: name });
   link.click();
   setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
 }
 
+async function asJob(url, body, options) {
+  const started = await send("POST", url, body, { ...options, headers: { Prefer: "respond-async" } });
+  const address = started.getResponseHeader("Location");
+  while (["queued", "running"].includes((await json(await send("GET", address))).state)) await pause(700);
+  return send("GET", `${address}/results/${body.get("output")}`);
+}
+
 export async function download(url, body, options) {
-  const reply = await send("POST", url, body, options);
+  const reply = await send("POST", url, body, options).catch((problem) => {
+    if (problem.type !== "urn:fourlens:too-long") throw problem;
+    return asJob(url, body, options);
+  });
   const name = reply.getResponseHeader("Content-Disposition")?.match(/filename="?([^";]+)/)?.[1];
   save(reply.response, name ?? "report.json");
 }

@@ -9,7 +9,7 @@ from PIL import Image, ImageCms
 
 import made
 from fourlens.errors import FourlensError, TooLarge, UnreadableFile, UnusableExamples
-from fourlens.imaging.folders import by_label, gather
+from fourlens.folders import by_label, gather
 from fourlens.imaging.pages import open_pages
 from fourlens.imaging.pictures import read_picture
 from fourlens.sources import Source

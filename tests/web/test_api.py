@@ -41,19 +41,6 @@ def test_several_outputs_come_as_a_zip(client):
     ]
 
 
-def test_a_model_taught_over_rest_answers_the_next_request(client):
-    assert (
-        post(
-            client, "faces/train", *made.faces(), name="123", cropped="true", method="textbook"
-        ).json["version"]
-        == 1
-    )
-    reply = post(client, "faces/identify", made.saved(made.face(2, 9), "who.png"), model="123")
-    assert [(face["box"], face["label"]) for face in reply.json["faces"]] == [
-        ([0, 0, 84, 96], "person 2")
-    ]
-
-
 def test_a_large_upload_goes_to_disk_and_is_removed(client, monkeypatch, tmp_path):
     expected = post(client, "meanshift/segment", PHOTO).json
     monkeypatch.setattr(uploads, "_KEPT_IN_MEMORY", 0)

@@ -1,5 +1,6 @@
 """The pages as a browser without JavaScript uses them."""
 
+import html
 import re
 
 import pytest
@@ -32,7 +33,9 @@ def test_every_link_leads_somewhere_on_this_server(client):
         reply = client.get(path, headers=HTML, buffered=True)
         assert (path[0], reply.status_code) == ("/", 200), path
         if reply.mimetype == "text/html":
-            waiting |= set(re.findall(r'(?:href|src)="([^"#]+)"', reply.text)) - seen
+            waiting |= (
+                set(map(html.unescape, re.findall(r'(?:href|src)="([^"#]+)"', reply.text))) - seen
+            )
     assert {"/docs", "/hair", "/landcover/compare", "/docs/js/swagger-ui-bundle.js"} < seen
 
 

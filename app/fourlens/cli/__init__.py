@@ -10,8 +10,10 @@ from fourlens.pipelines import PIPELINES
 
 _OTHERS = {
     "serve": "Run the web service.",
-    "models": "List, inspect and delete models.",
+    "models": "List, inspect, roll back, export, import and delete models.",
     "keys": "Make and revoke API keys.",
+    "backup": "Write all that the service holds to one zip.",
+    "restore": "Put a backup back.",
 }
 
 

@@ -1,12 +1,20 @@
 """`fourlens models`"""
 
+from pathlib import Path
+
 import click
 
+from fourlens import management
+from fourlens.options import new_name
 from fourlens.pipelines import PIPELINES
+from fourlens.scratch import replacing
+from fourlens.sources import Source
+from fourlens.store import archives
 from fourlens.store import models as store
 
 _pipeline = click.argument("pipeline", type=click.Choice(list(PIPELINES)))
 _model = click.argument("model")
+_file = click.argument("file", type=click.Path(dir_okay=False, path_type=Path))
 
 
 @click.group()
@@ -17,17 +25,24 @@ def models() -> None:
 @models.command("list")
 def list_models() -> None:
     """Show each model's pipeline, name and versions."""
-    for pipeline in PIPELINES:
-        for name in store.names(pipeline):
-            click.echo(f"{pipeline}\t{name}\t{' '.join(map(str, store.versions(pipeline, name)))}")
+    for model in management.listings().models:
+        click.echo(f"{model.pipeline}\t{model.name}\t{' '.join(map(str, model.versions))}")
 
 
 @models.command()
 @_pipeline
 @_model
 def show(pipeline: str, model: str) -> None:
-    """Print a model's options, data and scores."""
-    click.echo(store.find(pipeline, model).report.model_dump_json(indent=1))
+    """Print each version's options, data and scores."""
+    click.echo(management.history(pipeline, model).model_dump_json(indent=1))
+
+
+@models.command()
+@_pipeline
+@_model
+def rollback(pipeline: str, model: str) -> None:
+    """Make the version NAME@3 the one that answers."""
+    click.echo(f"Saved {management.roll_back(pipeline, model).reference}")
 
 
 @models.command()
@@ -35,5 +50,26 @@ def show(pipeline: str, model: str) -> None:
 @_model
 @click.confirmation_option(prompt="Delete it for good?")
 def delete(pipeline: str, model: str) -> None:
-    """Delete a version, or a model with all of its versions."""
-    store.delete(pipeline, model)
+    """Delete a version, or a model with its versions and examples."""
+    management.delete(pipeline, model)
+
+
+@models.command()
+@_pipeline
+@_model
+@_file
+def export(pipeline: str, model: str, file: Path) -> None:
+    """Write a model, with its examples or photos, as one zip."""
+    found = store.find(pipeline, model)
+    with replacing(file) as draft:
+        archives.export(found, draft)
+    if archives.is_personal(found):
+        click.echo(archives.NOTICE, err=True)
+
+
+@models.command("import")
+@_file
+@click.option("--name", type=new_name, help="A name for it here. By default, the one that it had.")
+def import_model(file: Path, name: str | None) -> None:
+    """Add a model that was exported."""
+    click.echo(f"Saved {management.import_model(Source.of(file), name).reference}")

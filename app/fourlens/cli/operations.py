@@ -1,6 +1,7 @@
 """A command for each of a pipeline's operations, with flags read from its options."""
 
 import glob
+import importlib.util
 import json
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -9,10 +10,10 @@ from typing import Any
 import click
 
 from fourlens import pipelines, progress
-from fourlens.compute import parallel_map
+from fourlens.compute import spread
 from fourlens.errors import InvalidOption
-from fourlens.imaging.folders import gather
-from fourlens.jobs import batch
+from fourlens.folders import gather
+from fourlens.jobs import batch, cluster
 from fourlens.operations import Operation, Output
 from fourlens.options import Field, Options, fields
 from fourlens.scratch import replacing
@@ -24,25 +25,34 @@ _TABLES = (".jsonl", ".csv")
 
 def group(pipeline: str) -> click.Group:
     commands = [_command(operation) for operation in pipelines.package(pipeline).OPERATIONS]
+    if importlib.util.find_spec(module := f"fourlens.cli.{pipeline}"):
+        commands += importlib.import_module(module).COMMANDS
     return click.Group(pipeline, commands, help=pipelines.PIPELINES[pipeline].summary)
 
 
 def _command(operation: Operation) -> click.Command:
     def run(
-        files: tuple[str, ...], out: Path | None = None, output: Sequence[str] = (), **flags: Any
+        files: tuple[str, ...],
+        out: Path | None = None,
+        output: Sequence[str] = (),
+        scheduler: str | None = None,
+        **flags: Any,
     ) -> None:
         options = operation.options.parse({k: v for k, v in flags.items() if v not in (None, ())})
-        sources = [Source.of(path) for pattern in files for path in _expanded(pattern)]
+        sources = [
+            Source.of(Path(path).absolute()) for pattern in files for path in _expanded(pattern)
+        ]
         one_file = (
             len(sources) == 1 and not sources[0].is_folder and sources[0].path.suffix != ".zip"
         )
-        with progress.watched_by(progress.bars):
+        options = operation.pinned(options)
+        with progress.watched_by(progress.bars), cluster.using(scheduler, operation, options):
             if operation.takes != "file" or (
                 one_file and not _is_table(out) and not _is_folder(out)
             ):
                 _once(operation, sources, options, out, output)
             else:
-                _many(operation, sources, operation.pinned(options), out, output)
+                _many(operation, sources, options, out, output)
 
     metavar = "DIR..." if operation.takes == "folder" else "FILE..."
     parameters: list[click.Parameter] = [click.Argument(["files"], True, nargs=-1, metavar=metavar)]
@@ -52,6 +62,10 @@ def _command(operation: Operation) -> click.Command:
         where = "A file or folder to write to. Without it, the report is printed."
         parameters.append(click.Option(["--out"], type=click.Path(path_type=Path), help=where))
         parameters.append(click.Option(["--output"], multiple=True, metavar="FORM", help=forms))
+        cluster_help = (
+            "Share the work among Dask's workers, which must see the same paths: tcp://HOST:8786."
+        )
+        parameters.append(click.Option(["--scheduler"], metavar="ADDRESS", help=cluster_help))
     text = f"{operation.help}\n\n{metavar[:-3]}: {operation.file_help}"
     return click.Command(operation.verb, callback=run, params=parameters, help=text)
 
@@ -156,7 +170,7 @@ def _many(
 ) -> None:
     if out is None:
         _targets(operation, out, names)
-        rows = parallel_map(batch.Step(operation.name, options), ((s, "") for s in gather(sources)))
+        rows = spread(batch.Step(operation.name, options), ((s, "") for s in gather(sources)))
         _fail_on(click.echo(json.dumps(row)) or row for row in rows)  # type: ignore[func-returns-value]
         return
     if not (_is_folder(out) or _is_table(out)):

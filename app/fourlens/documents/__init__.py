@@ -6,7 +6,16 @@ from fourlens.documents.options import (
     EvaluateOptions,
     TrainOptions,
 )
-from fourlens.documents.service import OPERATIONS, classify, compare, evaluate, sort, train, warm_up
+from fourlens.documents.service import (
+    OPERATIONS,
+    classify,
+    compare,
+    evaluate,
+    sort,
+    train,
+    try_out,
+    warm_up,
+)
 
 __all__ = [
     "OPERATIONS",
@@ -19,5 +28,6 @@ __all__ = [
     "evaluate",
     "sort",
     "train",
+    "try_out",
     "warm_up",
 ]

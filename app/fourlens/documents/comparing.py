@@ -1,7 +1,6 @@
 """Classical classifiers, compared on the same histograms of visual words."""
 
 import warnings
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -23,12 +22,7 @@ class ComparisonReport(Report):
     skipped: list[str]
 
 
-@dataclass(frozen=True)
-class Comparison:
-    report: ComparisonReport
-
-
-def compare(files: dict[str, list[Source]], options: CompareOptions) -> Comparison:
+def compare(files: dict[str, list[Source]], options: CompareOptions) -> ComparisonReport:
     """A quarter of the pages are set aside first: not even the codebook sees them."""
     skipped: list[str] = []
     examples = learning.read_examples(files, options.password, False, skipped)
@@ -50,14 +44,12 @@ def compare(files: dict[str, list[Source]], options: CompareOptions) -> Comparis
     accuracy = {
         name: round(float(np.mean(found == types[test])), 4) for name, found in said.items()
     }
-    return Comparison(
-        ComparisonReport(
-            training_pages=len(training),
-            test_pages=test.sum(),
-            words=codebook.words.shape[1],
-            accuracy=dict(sorted(accuracy.items(), key=lambda item: -item[1])),
-            skipped=skipped,
-        )
+    return ComparisonReport(
+        training_pages=len(training),
+        test_pages=test.sum(),
+        words=codebook.words.shape[1],
+        accuracy=dict(sorted(accuracy.items(), key=lambda item: -item[1])),
+        skipped=skipped,
     )
 
 

@@ -3,10 +3,11 @@
 import zipfile
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-from fourlens.compute import parallel_map
+from fourlens.compute import spread
 from fourlens.documents.classifying import classified
 from fourlens.documents.options import ClassifyOptions
 from fourlens.errors import TooLarge, UnreadableFile
@@ -27,6 +28,10 @@ class Filed(Report):
     first_page: int | None = None
     last_page: int | None = None
     whole: bool = True
+    cover_page: int = 1
+    rotation: int = 0
+    reviewed: bool = False
+    """A person gave it its label."""
     label: str | None = None
     candidates: list[Candidate] = []
     filed_as: str = ""
@@ -37,8 +42,11 @@ class FilingReport(Report):
     model: str
     documents: list[Filed]
 
+    def awaiting_review(self) -> list[int]:
+        return [n for n, d in enumerate(self.documents) if d.label is None and not d.error]
+
     def rows(self) -> list[dict[str, Any]]:
-        plain = {"number", "whole", "candidates"}
+        plain = {"number", "whole", "candidates", "cover_page", "rotation"}
         return [
             d.model_dump(exclude=plain) | Candidate.columns(d.candidates) for d in self.documents
         ]
@@ -63,7 +71,7 @@ class Filing:
         taken = {path.relative_to(folder).as_posix().casefold() for path in folder.glob("*/*")}
         planned = {document.filed_as.casefold() for document in self.report.documents}
         for document in self.report.documents:
-            if (content := self._content(document)) is None:
+            if (content := self.content(document)) is None:
                 continue
             for name in _numbered(document.filed_as):
                 if name.casefold() not in taken and (
@@ -84,11 +92,11 @@ class Filing:
 
     def _files(self) -> Iterator[tuple[str, bytes]]:
         for document in track(self.report.documents, "Filing"):
-            if (content := self._content(document)) is not None:
+            if (content := self.content(document)) is not None:
                 yield document.filed_as, content
         yield TABLE, self.table()
 
-    def _content(self, document: Filed) -> bytes | None:
+    def content(self, document: Filed) -> bytes | None:
         source = self.sources[document.number]
         if not document.whole and document.first_page and document.last_page:
             return extract(
@@ -101,25 +109,36 @@ class Filing:
 
 
 def sort(sources: Sequence[Source], options: ClassifyOptions) -> Filing:
-    def documents(number: int) -> list[Filed]:
-        source = sources[number]
-        try:
-            answer = classified(source, options)
-        except (UnreadableFile, TooLarge) as error:
-            return [Filed(file=source.name, number=number, error=str(error))]
-        if errors := " ".join(page.error for page in answer.pages if page.error):
-            return [
-                Filed(file=source.name, number=number, candidates=answer.candidates, error=errors)
-            ]
-        whole = len(answer.documents) == 1
-        return [
-            Filed(file=source.name, number=number, whole=whole, **dict(d)) for d in answer.documents
-        ]
-
-    results = track(parallel_map(documents, range(len(sources))), "Files", len(sources))
+    results = track(spread(partial(_documents, options), enumerate(sources)), "Files", len(sources))
     report = FilingReport(model=options.model, documents=[d for some in results for d in some])
     give_names(report.documents)
     return Filing(report, sources, options.password)
+
+
+def _documents(options: ClassifyOptions, numbered: tuple[int, Source]) -> list[Filed]:
+    number, source = numbered
+    try:
+        answer = classified(source, options)
+    except (UnreadableFile, TooLarge) as error:
+        return [Filed(file=source.name, number=number, error=str(error))]
+    if errors := " ".join(page.error for page in answer.pages if page.error):
+        return [Filed(file=source.name, number=number, candidates=answer.candidates, error=errors)]
+    filed = []
+    for document in answer.documents:
+        own = answer.pages[document.first_page - 1 : document.last_page]
+        cover = next((page for page in own if page.review not in ("blank", "separator")), own[0])
+        whole = len(answer.documents) == 1
+        filed.append(
+            Filed(
+                file=source.name,
+                number=number,
+                whole=whole,
+                cover_page=cover.page,
+                rotation=cover.rotation,
+                **dict(document),
+            )
+        )
+    return filed
 
 
 def give_names(documents: Sequence[Filed]) -> None:

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from fourlens.arrays import Array
+from fourlens.components import principal_axes
 
 _DIMENSIONS = 320
 _GAMMA = 0.5
@@ -64,7 +65,7 @@ def fit_radial(
     ).astype("f")
     features *= scale
 
-    axes = _principal_axes(features).astype(np.float16).astype(np.float32)  # as they will be stored
+    axes = principal_axes(features, _DIMENSIONS)
     points, lengths = features @ axes.T, np.einsum("ij,ij->i", features, features)
     distances = lengths[:, None] + lengths - 2 * (points @ points.T)
     np.fill_diagonal(distances, 0)
@@ -89,17 +90,3 @@ def _solved(kernel: Array, ridge: float, labels: Array, groups: Array) -> tuple[
     for members in np.split(order, np.flatnonzero(np.diff(groups[order])) + 1):
         scores[members] -= np.linalg.solve(inverse[np.ix_(members, members)], weights[members])
     return weights, scores
-
-
-def _principal_axes(centred: Array) -> Array:
-    """Exact for few examples, and by subspace iteration for many."""
-    span = centred
-    if len(centred) > 2 * _DIMENSIONS:
-        span = np.random.default_rng(0).standard_normal(
-            (_DIMENSIONS + 80, centred.shape[1]), np.float32
-        )
-        for _ in range(3):
-            span = np.linalg.qr(centred @ span.T)[0].T @ centred
-    strengths, mixes = np.linalg.eigh((span @ span.T).astype(float))
-    kept = np.flatnonzero(strengths > 1e-5 * strengths[-1] + 1e-12)[::-1][:_DIMENSIONS]
-    return np.asarray((mixes[:, kept] / np.sqrt(strengths[kept])).T.astype(np.float32) @ span)

@@ -6,6 +6,7 @@ from typing import TypeVar
 
 import numpy as np
 
+from fourlens.admission import need_time
 from fourlens.arrays import Pixels
 from fourlens.compute import parallel_map
 from fourlens.documents import sheets, text
@@ -40,6 +41,9 @@ def each_page(
 ) -> Iterator[T | UnreadableFile | TooLarge]:
     """`work` on each page in order, on all cores. A bad page among others yields its error."""
     with open_pages(source, password) as pages:
+        need_time(
+            len(pages) * (0.2 if with_text else 0.04), f"The {len(pages)} pages of {source.name}"
+        )
 
         def decoded(index: int) -> Page | UnreadableFile | TooLarge:
             try:

@@ -10,6 +10,9 @@ from fourlens.documents.codebook import Codebook
 from fourlens.documents.framing import framed, portrait
 from fourlens.networks import Network
 
+_AS_SCANNED = 3
+"""How much likelier a page is to have been scanned upright than turned any one other way."""
+
 
 @dataclass(frozen=True)
 class View:
@@ -25,14 +28,15 @@ def viewed(page: Pixels, network: Network | None) -> View:
     if network is None:
         return View(page, 0, {})
     page, turned = portrait(page)
-    small = framed(page)
-    outputs = _run(network, small)
+    outputs = _run(network, page)
     turns = softmax(outputs["turns"])
     if turns[:2].sum() < 0.9:
-        other = _run(network, small[::-1, ::-1])
+        flipped = np.ascontiguousarray(page[::-1, ::-1])
+        other = _run(network, flipped)
         turns = (turns + np.roll(softmax(other["turns"]), 2)) / 2
-        if turns[2:].sum() > 0.5:
-            page, outputs = np.ascontiguousarray(page[::-1, ::-1]), other
+        turns[turned] *= _AS_SCANNED
+        if turns.argmax() >= 2:
+            page, outputs = flipped, other
     return View(page, (int(turns.argmax()) - turned) % 4, outputs)
 
 
@@ -45,5 +49,5 @@ def blocks(view: View, codebook: Codebook, with_network: bool) -> list[tuple[Arr
     return found
 
 
-def _run(network: Network, small: Pixels) -> dict[str, Array]:
-    return {name: batch[0] for name, batch in network(small[None, ..., None]).items()}
+def _run(network: Network, page: Pixels) -> dict[str, Array]:
+    return {name: batch[0] for name, batch in network(framed(page)[None, ..., None]).items()}

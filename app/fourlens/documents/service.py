@@ -16,12 +16,11 @@ from fourlens.documents.options import (
 from fourlens.documents.pages import Page
 from fourlens.documents.reports import FileAnswer
 from fourlens.errors import UnreadableFile
+from fourlens.folders import by_label, gather
 from fourlens.imaging.encoding import contact_sheet, jpeg, png
-from fourlens.imaging.folders import by_label, gather
 from fourlens.imaging.pages import open_pages
-from fourlens.operations import Operation, Output
+from fourlens.operations import TABLE, Operation, Output, Plain
 from fourlens.sources import FileLike, FilesLike, Source
-from fourlens.spreadsheets import csv_bytes
 from fourlens.store import examples, models
 from fourlens.store.database import transaction
 
@@ -40,7 +39,9 @@ class Classification:
         side = 260 if len(shown) > 2 else 560
         with open_pages(self.source, self.password) as pages:
             pictures = [np.rot90(pages.grey(p.page - 1, side), -p.rotation // 90) for p in shown]
-        return contact_sheet(pictures, [f"{p.page}: {p.label or f'({p.review})'}" for p in shown])
+        return contact_sheet(
+            pictures, [f"{p.page}: {p.label or f'({p.review})'}" for p in shown], columns=4
+        )
 
 
 def classify(file: FileLike, options: ClassifyOptions | None = None) -> Classification:
@@ -59,13 +60,13 @@ def sort(files: FilesLike, options: ClassifyOptions | None = None) -> filing.Fil
 def train(files: FilesLike, options: TrainOptions) -> models.Model:
     """Learn your own types from a folder of scans for each."""
     skipped: list[str] = []
+    if options.add and models.versions("documents", options.name):
+        earlier = models.find("documents", options.name).report.options
+        options = TrainOptions.parse(
+            earlier | {k: v for k, v in options if k in options.model_fields_set}
+        )
     new = learning.read_examples(by_label(files), options.password, options.text, skipped)
-    return train_on([replace(example, added=options.add) for example in new], options, skipped)
-
-
-def train_on(
-    new: list[examples.Example], options: TrainOptions, skipped: list[str]
-) -> models.Model:
+    new = [replace(example, added=options.add) for example in new]
     kept = [e for e in examples.stored("documents", options.name) if options.add or e.added]
     every = list({example.digest: example for example in (*kept, *new)}.values())
     every = learning.with_words(every) if options.text else every
@@ -90,19 +91,26 @@ def evaluate(files: FilesLike, options: EvaluateOptions | None = None) -> judgin
     return judging.evaluate(by_label(files), options or EvaluateOptions())
 
 
-def compare(files: FilesLike, options: CompareOptions | None = None) -> comparing.Comparison:
+def compare(
+    files: FilesLike, options: CompareOptions | None = None
+) -> Plain[comparing.ComparisonReport]:
     """Compare classical classifiers on the visual words of a folder of scans for each type."""
-    return comparing.compare(by_label(files), options or CompareOptions())
+    return Plain(comparing.compare(by_label(files), options or CompareOptions()))
 
 
 def warm_up() -> None:
     noise = np.random.default_rng(0).integers(256, size=(64, 32), dtype=np.uint8)
     medoids.medoids(noise, 2)
-    Asked.of(models.STARTER, text=False).page(Page(1, noise))
+    try_out(models.find("documents", models.STARTER))
+
+
+def try_out(model: models.Model) -> None:
+    """Raises unless the model answers."""
+    stripes = np.tile(np.uint8(255) * np.eye(8, dtype=np.uint8), (12, 9))
+    Asked.of(model.reference, text=False).page(Page(1, stripes))
 
 
 _EXAMPLES = "A folder of scans for each type, named after it; or a zip of those."
-_TABLE = Output(".csv", "The report as a table.", lambda result: csv_bytes(result.report.rows()))
 
 CLASSIFY = Operation(
     "documents/classify",
@@ -112,7 +120,7 @@ CLASSIFY = Operation(
     "file",
     "A PDF, a TIFF or a picture of a page.",
     {
-        "csv": _TABLE,
+        "csv": TABLE,
         "preview": Output(".jpg", "The first pages, captioned.", lambda c: jpeg(c.preview())),
     },
 )
@@ -125,7 +133,7 @@ SORT = Operation(
     "Scans and PDFs: files, a folder or a zip.",
     {
         "zip": Output(".zip", "A folder for each type, with a CSV.", write=filing.Filing.write_zip),
-        "csv": _TABLE,
+        "csv": TABLE,
     },
     write_folder=filing.Filing.write_folder,
 )

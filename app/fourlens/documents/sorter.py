@@ -1,6 +1,6 @@
 """A model that tells pages' types, and its files."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from functools import cached_property
 from typing import Self
 
@@ -76,12 +76,12 @@ class Sorter:
         return Verdict(chances, familiar, twin)
 
     def files(self) -> dict[str, bytes]:
-        machine = vars(self.machine)
-        halved = {name: machine[name].astype(np.float16) for name in ("axes", "points")}
+        machine = {**vars(self.machine), **models.narrowed(self.machine.axes, "axes")}
+        machine["points"] = machine["points"].astype(np.float16)
         extra = {} if self.lexicon is None else {"lexicon": self.lexicon.astype(np.float16)}
         return {
             "codebook.npz": models.npz(**self.codebook.arrays()),
-            "classifier.npz": models.npz(**machine | halved, **extra, owners=self.owners),
+            "classifier.npz": models.npz(**machine, **extra, owners=self.owners),
             "tuning.json": self.tuning.model_dump_json().encode(),
             **({"network.onnx": self.graph} if self.graph else {}),
         }
@@ -91,12 +91,13 @@ class Sorter:
         tuning = Tuning.model_validate_json(model.read("tuning.json"))
         arrays = {name: a.astype(np.float32) for name, a in model.arrays("classifier.npz").items()}
         owners, lexicon = arrays.pop("owners"), arrays.pop("lexicon", None)
+        arrays["axes"] = models.widened(arrays, "axes")
         return cls(
             model.report.method,
             model.report.labels,
             model.read("network.onnx") if "network.onnx" in model.report.files else None,
             Codebook.of(tuning.recipe, model.arrays("codebook.npz")),
-            RadialMachine(**arrays),
+            RadialMachine(*(arrays[field.name] for field in fields(RadialMachine))),
             owners,
             lexicon,
             tuning,

@@ -23,7 +23,10 @@ def logits(network: Network, photo: Pixels, thorough: bool) -> Array:
     side = math.sqrt(first.size)
     boxes = _surroundings(first > -1)
     if any(math.sqrt(w * h) > 0.7 * side for _, _, w, h in boxes):
-        return (first + _look(network, photo, _SIDES[1]) + _mirrored_looks(network, photo)) / 4
+        return (
+            np.asarray(first + _look(network, photo, _SIDES[1]) + _mirrored_looks(network, photo))
+            / 4
+        )
     # Heads are small or absent, so some may have been too small to see.
     if side > 1.5 * FAST_SIDE:
         boxes = _surroundings(

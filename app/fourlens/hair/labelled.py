@@ -7,7 +7,7 @@ import numpy as np
 
 from fourlens.arrays import Mask
 from fourlens.errors import Mismatch, UnusableExamples
-from fourlens.imaging.folders import gather
+from fourlens.folders import gather
 from fourlens.imaging.pictures import read_picture
 from fourlens.sources import Source
 

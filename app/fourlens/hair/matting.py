@@ -40,9 +40,11 @@ def foreground(photo: Pixels, alpha: Pixels) -> Pixels:
     small, cover = (
         cv2.resize(a, size, interpolation=cv2.INTER_AREA).astype("f") for a in (photo, alpha)
     )
-    cover = cover[..., None] / 255
+    pure = (
+        cv2.erode(part / 255, np.ones((3, 3), np.uint8))[..., None] for part in (cover, 255 - cover)
+    )
     # The colours nearby are taken from pixels that are nearly pure.
-    front, back = (_nearby(small, weight**6) for weight in (cover, 1 - cover))
+    front, back = (_nearby(small, weight**6) for weight in pure)
     result = np.zeros_like(photo)
     for rows, (fronts, backs) in strips(photo, front, back):
         _unmix(np.ascontiguousarray(photo[rows]), alpha[rows], fronts, backs, result[rows])

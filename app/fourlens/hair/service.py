@@ -1,7 +1,5 @@
 """What the hair pipeline offers to web, CLI and Python callers."""
 
-from dataclasses import dataclass
-
 import cv2
 import numpy as np
 
@@ -9,16 +7,16 @@ from fourlens import isolation
 from fourlens.arrays import Array
 from fourlens.compute import parallel_map
 from fourlens.errors import InvalidOption
+from fourlens.folders import gather
 from fourlens.hair import finding, labelled
 from fourlens.hair.corrections import corrected
 from fourlens.hair.options import EvaluateOptions, SegmentOptions, TrainOptions
 from fourlens.hair.result import Hair, HairReport
 from fourlens.hair.rule import hair_by_rule
 from fourlens.imaging.encoding import jpeg, png, reduced
-from fourlens.imaging.folders import gather
 from fourlens.imaging.pictures import Picture, read_picture
 from fourlens.networks import Network
-from fourlens.operations import Operation, Output
+from fourlens.operations import Operation, Output, Plain
 from fourlens.options import Report
 from fourlens.progress import track
 from fourlens.scores import boundary_f, iou
@@ -36,11 +34,6 @@ class HairScores(Report):
     boundary_f: float
     worst: dict[str, float]
     """The photos with the lowest IoU."""
-
-
-@dataclass(frozen=True)
-class Evaluation:
-    report: HairScores
 
 
 def segment(file: FileLike, options: SegmentOptions | None = None) -> Hair:
@@ -90,7 +83,7 @@ def train(files: FilesLike, options: TrainOptions) -> models.Model:
     return models.save(options.name, manifest, {"network.onnx": trained.graph})
 
 
-def evaluate(files: FilesLike, options: EvaluateOptions | None = None) -> Evaluation:
+def evaluate(files: FilesLike, options: EvaluateOptions | None = None) -> Plain[HairScores]:
     """Score hair masks against true ones."""
     settings = SegmentOptions(**dict(options or EvaluateOptions()))
     pairs = [pair for some in labelled.sets_in(listed(files)) for pair in some]
@@ -103,7 +96,7 @@ def evaluate(files: FilesLike, options: EvaluateOptions | None = None) -> Evalua
     scores = np.array(list(track(parallel_map(scored, pairs), "Photos", len(pairs))))
     overlap, edges = scores.mean(axis=0).round(4)
     worst = {pairs[i][0].name: round(scores[i, 0], 3) for i in scores[:, 0].argsort()[:10]}
-    return Evaluation(HairScores(photos=len(pairs), iou=overlap, boundary_f=edges, worst=worst))
+    return Plain(HairScores(photos=len(pairs), iou=overlap, boundary_f=edges, worst=worst))
 
 
 def warm_up() -> None:
@@ -114,6 +107,11 @@ def warm_up() -> None:
     hair.logits[:] = 1
     hair.preview()
     hair.svg()
+
+
+def try_out(model: models.Model) -> None:
+    """Raises unless the model answers."""
+    finding.logits(_network(model), np.zeros((64, 64, 3), np.uint8), thorough=False)
 
 
 def _network(model: models.Model) -> Network:

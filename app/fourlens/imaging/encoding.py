@@ -55,10 +55,19 @@ def contact_sheet(pictures: Sequence[Pixels], captions: Sequence[str], columns: 
 
 
 def write(
-    picture: Pixels, words: str, at: tuple[int, int], size: int, colour: tuple[int, ...]
+    picture: Pixels,
+    words: str,
+    at: tuple[int, int],
+    size: int,
+    colour: tuple[int, ...],
+    ground: tuple[int, ...] = (),
 ) -> None:
     """Draw a line of text in any script that OpenCV's own font has, from its bottom left corner."""
-    cv2.putText(picture, words, at, colour, cv2.FontFace("uni"), size)
+    font = cv2.FontFace("uni")
+    if ground:
+        x, y, width, height = cv2.getTextSize(picture.shape[1::-1], words, at, font, size)
+        cv2.rectangle(picture, (x - 4, y - 2, width + 8, height + 4), ground, -1)
+    cv2.putText(picture, words, at, colour, font, size)
 
 
 def distinct_colour(index: int) -> tuple[int, int, int]:

@@ -13,6 +13,7 @@ import numpy as np
 import pi_heif
 from PIL import ExifTags, Image, ImageCms, ImageOps, UnidentifiedImageError
 
+from fourlens.admission import need_memory
 from fourlens.arrays import Pixels
 from fourlens.errors import TooLarge, UnreadableFile
 from fourlens.settings import settings
@@ -22,6 +23,7 @@ Mode: TypeAlias = Literal["RGB", "L"]
 
 # Pillow would also open formats that run other programs, such as EPS.
 FORMATS = ("JPEG", "PNG", "WEBP", "AVIF", "HEIF", "TIFF", "GIF", "BMP", "PPM", "JPEG2000")
+_BYTES_A_PIXEL = 16  # the decoded picture, and the masks and copies that are made from it
 _DECODER_ERRORS = (
     *(OSError, ValueError, SyntaxError, EOFError, RuntimeError),
     *(TypeError, LookupError, struct.error),
@@ -91,6 +93,7 @@ def decoded(image: Image.Image, name: str, mode: Mode, enough: int | None) -> Pi
         if enough:
             share = min(enough / max(width, height), 1)
             image.draft(mode, (math.ceil(width * share), math.ceil(height * share)))
+        need_memory(_BYTES_A_PIXEL * image.width * image.height)
         image.load()  # TIFF and HEIC turn themselves upright here, and drop their tag
         if image.getexif().get(ExifTags.Base.Orientation) in (5, 6, 7, 8):
             width, height = height, width

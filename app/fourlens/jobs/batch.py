@@ -2,22 +2,21 @@
 
 import hashlib
 import json
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from typing import Any, TypeAlias
 
 from fourlens import pipelines, progress, spreadsheets
-from fourlens.compute import parallel_map
+from fourlens.compute import spread
 from fourlens.errors import FourlensError
-from fourlens.imaging.folders import gather
+from fourlens.folders import gather
 from fourlens.operations import Operation
 from fourlens.options import Options
 from fourlens.scratch import replacing
 from fourlens.sources import Source, file_name
 
 Row: TypeAlias = dict[str, Any]
-Mapper: TypeAlias = Callable[[Callable[[Any], Any], Iterable[Any]], Iterator[Any]]
 
 
 @dataclass(frozen=True)
@@ -34,16 +33,15 @@ class Step:
         operation = pipelines.operation(self.operation)
         row: Row = {"file": place_of(source)}
         try:
-            with progress.watched_by(None):
-                result = operation.run([source], self.options)
-                written = {}
-                for name in self.outputs:
-                    output = operation.outputs[name]
-                    written[name] = f"{stem}.{name}{output.suffix}"
-                    (self.folder / written[name]).parent.mkdir(parents=True, exist_ok=True)
-                    output.save(result, self.folder / written[name])
-                row |= result.report.model_dump(mode="json")
-                return row | ({"outputs": written} if written else {})
+            result = operation.run([source], self.options)
+            written = {}
+            for name in self.outputs:
+                output = operation.outputs[name]
+                written[name] = f"{stem}.{name}{output.suffix}"
+                (self.folder / written[name]).parent.mkdir(parents=True, exist_ok=True)
+                output.save(result, self.folder / written[name])
+            row |= result.report.model_dump(mode="json")
+            return row | ({"outputs": written} if written else {})
         except FourlensError as error:
             return row | {"error": str(error)}
 
@@ -70,9 +68,7 @@ def errors_in(row: Row) -> list[str]:
     return [part["error"] for part in (row, *parts) if isinstance(part, dict) and part.get("error")]
 
 
-def run(
-    step: Step, sources: Sequence[Source], record: Path, mapper: Mapper = parallel_map
-) -> Iterator[Row]:
+def run(step: Step, sources: Sequence[Source], record: Path) -> Iterator[Row]:
     """Add a line to `record` for each file that it lacks, or has from other settings or content."""
     settings = repr((step.operation, step.options, step.outputs))
     keys = {
@@ -88,7 +84,7 @@ def run(
     waiting = {place_of(source): source for source in sources if place_of(source) not in finished}
     _rewrite(record, without=waiting)
 
-    rows = mapper(step, _with_stems(waiting, stems))
+    rows = spread(step, _with_stems(waiting, stems))
     with record.open("a", encoding="utf-8") as file:
         for row in progress.track(rows, "Files", len(keys), len(keys) - len(waiting)):
             print(json.dumps({**row, "key": keys[row["file"]]}), file=file, flush=True)

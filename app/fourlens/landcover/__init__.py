@@ -6,7 +6,15 @@ from fourlens.landcover.options import (
     EvaluateOptions,
     TrainOptions,
 )
-from fourlens.landcover.service import OPERATIONS, classify, compare, evaluate, train, warm_up
+from fourlens.landcover.service import (
+    OPERATIONS,
+    classify,
+    compare,
+    evaluate,
+    train,
+    try_out,
+    warm_up,
+)
 
 __all__ = [
     "OPERATIONS",
@@ -18,5 +26,6 @@ __all__ = [
     "compare",
     "evaluate",
     "train",
+    "try_out",
     "warm_up",
 ]

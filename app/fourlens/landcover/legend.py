@@ -86,10 +86,15 @@ class Legend:
     def colour_table(self) -> Pixels:
         """`(256, 4)`: the RGBA colour for each value of a map."""
         table = np.zeros((256, 4), np.uint8)
-        usual = dict(_USUAL_COLOURS)
+        usual, spare = (
+            dict(_USUAL_COLOURS),
+            np.array([distinct_colour(n) for n in range(MAX_CLASSES)]),
+        )
+        gaps = np.full(len(spare), np.inf)
         for index, name in enumerate(self.names):
             meaning = next((key for key in _USUAL_COLOURS if re.search(key, name.lower())), "")
-            table[index] = *usual.pop(meaning, distinct_colour(index + 2)), 255
+            table[index] = *usual.pop(meaning, spare[gaps.argmax()]), 255
+            gaps = np.minimum(gaps, np.abs(spare - table[index, :3]).sum(axis=1))
         table[REJECTED] = 110, 110, 110, 255
         return table
 

@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 from rasterio.windows import Window
 
+from fourlens.admission import need_memory
 from fourlens.arrays import Array, Pixels
 from fourlens.compute import kernel
 from fourlens.imaging.pictures import check_size
@@ -96,8 +97,10 @@ class LandMap:
             by_row[0][:, -1] -= outside
             return piece, weights[:, piece.window.toslices()[0]] @ np.hstack(by_row)
 
-        totals, windows = np.zeros((2, count + 3)), self.scene.windows()
-        for piece, counted in track(self.scene.each(work, windows), "Mapping", len(windows)):
+        totals = np.zeros((2, count + 3))
+        for piece, counted in track(
+            self.scene.each_anywhere(work), "Mapping", len(self.scene.windows())
+        ):
             totals += counted
             yield piece
         self._totals = totals
@@ -105,6 +108,7 @@ class LandMap:
     def array(self) -> Pixels:
         """The whole map in memory."""
         check_size("The map", self.grid.width, self.grid.height)
+        need_memory(10 * self.grid.width * self.grid.height)
         classes = np.empty((self.grid.height, self.grid.width), np.uint8)
         for piece in self.pieces():
             classes[piece.window.toslices()] = piece.classes

@@ -39,8 +39,8 @@ def over_scene(land: LandMap, side: int = 1600) -> Pixels:
 
 
 def sweep(land: LandMap, side: int = 640) -> Pixels:
-    """The mask of one class under each of several priors, side by side."""
-    label = land.options.label or land.legend.names[0]
+    """The mask of one class, by default the rarest, under several priors side by side."""
+    label = land.options.label or land.legend.names[land.priors.argmin()]
     index, panels = land.legend.index(label, "label"), []
     for prior in land.options.sweep:
         other = replace(land, priors=priors.completed({index: prior}, land.priors + 1e-12))

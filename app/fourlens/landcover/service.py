@@ -6,12 +6,14 @@ from functools import partial
 
 import numpy as np
 
+from fourlens.admission import need_memory, need_time
 from fourlens.arrays import Array
 from fourlens.errors import InvalidOption, UnusableExamples
 from fourlens.imaging.encoding import png
 from fourlens.landcover import bayes, change, geofiles, judging, previews
 from fourlens.landcover.classifier import Classifier
 from fourlens.landcover.labels.examples import Examples, collect
+from fourlens.landcover.legend import Legend
 from fourlens.landcover.maps import LandMap, MapReport
 from fourlens.landcover.options import (
     ClassifyOptions,
@@ -86,6 +88,14 @@ def warm_up() -> None:
         bayes.Rule(land.classifier.signatures, land.priors).classify(noise[None].astype(stored))
 
 
+def try_out(model: models.Model) -> None:
+    """Raises unless the model answers."""
+    classifier = Classifier.load(model)
+    sample = classifier.class_levels
+    bayes.Rule(classifier.signatures, classifier.priors(sample, {})).classify(sample.T)
+    Legend.of(dict(zip(classifier.legend.names, classifier.legend.codes, strict=True)))
+
+
 @dataclass(frozen=True)
 class _Taught:
     scene: Scene
@@ -111,6 +121,9 @@ def _taught(
         )
     classifier = models.load("landcover", model, Classifier.load) if model else None
     scene, bands = open_scene(files, options, classifier.bands if classifier else None)
+    width, height = scene.extent.width, scene.extent.height
+    need_time(width * height * len(scene.bands) * 2e-8, f"Mapping {width} × {height} pixels")
+    need_memory(min(width * height * len(scene.bands) * 16, 150 * 2**20))
     sample, examples = scene.sample(), None
     if classifier is None:
         examples = collect(options.labels, scene, options)

@@ -8,6 +8,7 @@ from pathlib import Path
 from fourlens.errors import StorageFailed
 from fourlens.store import home
 
+NAME = "fourlens.sqlite"
 # One script for each format version. A released one never changes; add another after it.
 MIGRATIONS = [Path(__file__).with_name("schema-1.sql")]
 
@@ -15,7 +16,7 @@ MIGRATIONS = [Path(__file__).with_name("schema-1.sql")]
 @contextmanager
 def transaction(write: bool = False) -> Iterator[sqlite3.Connection]:
     """A consistent view. What a `write` changes is on the disk, whole, once the block ends."""
-    path = home.folder() / "fourlens.sqlite"
+    path = home.folder() / NAME
     try:
         with closing(sqlite3.connect(path, timeout=60, isolation_level=None)) as connection:
             connection.row_factory = sqlite3.Row

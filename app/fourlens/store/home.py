@@ -1,25 +1,55 @@
 """The home folder, and writes to it that survive a crash."""
 
+import fcntl
 import os
+import shutil
+import time
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager
+from contextvars import ContextVar
 from pathlib import Path
 
+from fourlens.contexts import within
 from fourlens.errors import StorageFailed
 from fourlens.settings import settings
+
+_elsewhere: ContextVar[Path | None] = ContextVar("home", default=None)
+
+
+def root() -> Path:
+    return _elsewhere.get() or settings().home
+
+
+def at(other: Path) -> AbstractContextManager[None]:
+    """Use another folder as the home inside this block."""
+    return within(_elsewhere, other)
 
 
 def folder(*parts: str) -> Path:
     """A folder in the home, made if need be. The home is private to its owner."""
-    home = settings().home
     try:
-        home.mkdir(0o700, parents=True, exist_ok=True)
-        path = home.joinpath(*parts)
+        root().mkdir(0o700, parents=True, exist_ok=True)
+        if root().stat().st_mode & 0o077 and root().stat().st_uid == os.getuid():
+            root().chmod(0o700)
+        path = root().joinpath(*parts)
         path.mkdir(0o700, parents=True, exist_ok=True)
     except OSError as error:
         raise StorageFailed(
-            f"{home} cannot be written ({error.strerror}). Let user {os.getuid()} write to it, "
+            f"{root()} cannot be written ({error.strerror}). Let user {os.getuid()} write to it, "
             "or set FOURLENS_HOME to another folder."
         ) from error
     return path
+
+
+@contextmanager
+def locked(*parts: str) -> Iterator[None]:
+    """Wait for a folder's lock. The system lets go of it when its holder dies."""
+    descriptor = os.open(folder(*parts), os.O_RDONLY)
+    try:
+        fcntl.flock(descriptor, fcntl.LOCK_EX)
+        yield
+    finally:
+        os.close(descriptor)
 
 
 def flush(path: Path) -> None:
@@ -29,3 +59,18 @@ def flush(path: Path) -> None:
         os.fsync(descriptor)
     finally:
         os.close(descriptor)
+
+
+def check_room() -> None:
+    """Uploads stop short of a full disk, so that there is room left to delete and to finish."""
+    if shutil.disk_usage(folder()).free < settings().min_free_mb * 2**20:
+        raise StorageFailed(
+            f"The server has under {settings().min_free_mb} MB of disk left. Delete some jobs, scenes or models."
+        )
+
+
+def sweep() -> None:
+    """Remove what a crash left half written."""
+    for entry in folder("tmp").iterdir():
+        if entry.stat().st_mtime < time.time() - 3600:
+            shutil.rmtree(entry, ignore_errors=True)

@@ -21,8 +21,7 @@ from fourlens import resources
 from fourlens.arrays import Array
 from fourlens.errors import DamagedModel, NotFound, StorageFailed
 from fourlens.options import MODEL_NAME, Report
-from fourlens.settings import settings
-from fourlens.store import examples, home
+from fourlens.store import examples, galleries, home
 from fourlens.store.database import transaction
 
 T = TypeVar("T")
@@ -82,10 +81,30 @@ def npz(**arrays: Any) -> bytes:
     return buffer.getvalue()
 
 
-def save(name: str, manifest: Manifest, files: Mapping[str, bytes]) -> Model:
+def narrowed(matrix: Array, name: str) -> dict[str, Array]:
+    """A large matrix in one byte a value, with a step size for each row."""
+    steps = np.abs(matrix).max(axis=1, keepdims=True, initial=1e-30) / 127
+    return {name: (matrix / steps).round().astype(np.int8), f"{name}_steps": steps}
+
+
+def widened(arrays: Mapping[str, Array], name: str) -> Array:
+    return np.asarray(arrays[name] * arrays[f"{name}_steps"], np.float32)
+
+
+def plain_name(reference: str) -> str:
+    """Without its version."""
+    return unicodedata.normalize("NFC", reference).partition("@")[0]
+
+
+def digests(files: Mapping[str, bytes]) -> dict[str, str]:
+    return {file: hashlib.sha256(content).hexdigest() for file, content in files.items()}
+
+
+def save(
+    name: str, manifest: Manifest, files: Mapping[str, bytes], version: int | None = None
+) -> Model:
     """Add the next version of a model. Earlier versions stay as they are, whatever fails."""
-    digests = {file: hashlib.sha256(content).hexdigest() for file, content in files.items()}
-    text = Manifest(**{**dict(manifest), "files": digests}).model_dump_json(indent=1) + "\n"
+    text = Manifest(**{**dict(manifest), "files": digests(files)}).model_dump_json(indent=1) + "\n"
     try:
         with tempfile.TemporaryDirectory(dir=home.folder("tmp")) as scratch:
             draft = Path(scratch, "draft")
@@ -94,7 +113,7 @@ def save(name: str, manifest: Manifest, files: Mapping[str, bytes]) -> Model:
                 (draft / file).write_bytes(content)
                 home.flush(draft / file)
             home.flush(draft)
-            version = _publish(draft, home.folder("models", manifest.pipeline, name))
+            version = _publish(draft, home.folder("models", manifest.pipeline, name), version)
     except OSError as error:
         raise StorageFailed(f"The model {name} could not be saved: {error.strerror}.") from error
     return find(manifest.pipeline, f"{name}@{version}")
@@ -118,12 +137,14 @@ def load(pipeline: str, reference: str, build: Callable[[Model], T]) -> T:
     """What `build` makes of a model, kept for later calls until a newer version appears."""
     folder, name, version = _locate(pipeline, reference)
     exact = name if name == STARTER else f"{name}@{version}"
-    return cast(T, _built(pipeline, exact, build, folder, folder.stat().st_mtime_ns))
+    return cast(
+        T, _built(pipeline, exact, build, folder, (folder.stat().st_ino, folder.stat().st_mtime_ns))
+    )
 
 
 def names(pipeline: str) -> list[str]:
     """The pipeline's models, starting with its starter if it has one."""
-    folders = (settings().home / "models" / pipeline).glob("*")
+    folders = (home.root() / "models" / pipeline).glob("*")
     own = sorted(folder.name for folder in folders if versions(pipeline, folder.name))
     return [STARTER, *own] if (resources.STARTERS / pipeline).is_dir() else own
 
@@ -131,7 +152,7 @@ def names(pipeline: str) -> list[str]:
 def versions(pipeline: str, name: str) -> list[int]:
     if not re.fullmatch(MODEL_NAME, name):
         return []
-    entries = (settings().home / "models" / pipeline / name).glob("*")
+    entries = (home.root() / "models" / pipeline / name).glob("*")
     return sorted(int(entry.name) for entry in entries if entry.name.isdecimal())
 
 
@@ -140,16 +161,21 @@ def delete(pipeline: str, reference: str) -> None:
     folder, name, _ = _locate(pipeline, reference)
     if name == STARTER:
         raise NotFound("The starter is built in and cannot be deleted.", "model")
-    if "@" in reference:
-        folder.with_suffix(".deleted").touch()  # so that the number is not used again
-    else:
-        folder = folder.parent
+    with transaction(write=True) as db:
+        if "@" in reference and len(versions(pipeline, name)) > 1:
+            discard(folder)
+            return
+        examples.forget(db, pipeline, name, added_too=True)
+        galleries.forget(db, pipeline, name)
+    discard(folder.parent)
+
+
+def discard(folder: Path) -> None:
+    if (folder / "manifest.json").exists():
+        folder.with_suffix(".deleted").touch()  # so that the version's number is not used again
     with tempfile.TemporaryDirectory(dir=home.folder("tmp")) as scratch:
         shutil.move(folder, scratch)
         home.flush(folder.parent)
-    if not versions(pipeline, name):
-        with transaction(write=True) as db:
-            examples.forget(db, pipeline, name, added_too=True)
     _built.cache_clear()
 
 
@@ -166,13 +192,13 @@ def _locate(pipeline: str, reference: str) -> tuple[Path, str, int]:
             + f"To make one, run `fourlens {pipeline} train`.",
             "model",
         )
-    return settings().home / "models" / pipeline / name / str(numbers[-1]), name, numbers[-1]
+    return home.root() / "models" / pipeline / name / str(numbers[-1]), name, numbers[-1]
 
 
-def _publish(draft: Path, folder: Path) -> int:
+def _publish(draft: Path, folder: Path, wanted: int | None) -> int:
     while True:
         taken = [int(entry.stem) for entry in folder.iterdir() if entry.stem.isdecimal()]
-        version = max(taken, default=0) + 1
+        version = max(max(taken, default=0) + 1, wanted or 0)
         try:
             draft.rename(folder / str(version))
         except OSError:

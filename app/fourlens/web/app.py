@@ -6,9 +6,22 @@ from flask import Flask
 from jinja2 import StrictUndefined
 
 from fourlens import resources
+from fourlens.jobs.dispatcher import Dispatcher
 from fourlens.pipelines import PIPELINES
 from fourlens.settings import settings
-from fourlens.web import access, errors, filters, health, home, openapi, uploads
+from fourlens.web import (
+    access,
+    errors,
+    filters,
+    health,
+    home,
+    jobs,
+    load,
+    models,
+    observing,
+    openapi,
+    uploads,
+)
 
 
 def create_app(
@@ -17,7 +30,7 @@ def create_app(
     """The service.
 
     `loopback` says that it listens on this machine alone, and so needs no key. `address` is where
-    the sign-in link points. `background` starts the threads that warm the pipelines up.
+    the sign-in link points. `background` starts the threads that warm the pipelines up and run jobs.
     """
     app = Flask("fourlens", root_path=str(resources.ROOT))
     app.request_class = uploads.UploadRequest
@@ -28,13 +41,18 @@ def create_app(
     app.json.sort_keys = False  # type: ignore[attr-defined]
     app.jinja_options = {"undefined": StrictUndefined, "trim_blocks": True, "lstrip_blocks": True}
     app.jinja_env.globals["pipelines"] = PIPELINES
-    app.jinja_env.filters |= {"code": filters.code, "percent": filters.percent}
+    app.jinja_env.filters |= filters.ALL
 
+    observing.register(app)
     errors.register(app)
+    load.register(app)
     access.register(app, loopback, address)
     health.register(app, background)
-    app.register_blueprint(home.blueprint)
-    app.register_blueprint(openapi.blueprint)
+    if background:
+        app.extensions["dispatcher"] = Dispatcher()
+        app.extensions["dispatcher"].start()
+    for module in (home, openapi, jobs, models):
+        app.register_blueprint(module.blueprint)
     for pipeline in PIPELINES:
         app.register_blueprint(
             importlib.import_module(f"fourlens.web.blueprints.{pipeline}").blueprint

@@ -5,7 +5,7 @@ import errno
 from flask import Flask, Response, make_response, render_template, request
 from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
 
-from fourlens.errors import FourlensError, StorageFailed, TooLarge
+from fourlens.errors import Busy, FourlensError, StorageFailed, TooLarge
 from fourlens.options import Report
 from fourlens.settings import settings
 
@@ -72,6 +72,8 @@ def _answer(error: Exception) -> Response:
         )
     if isinstance(error, HTTPException):
         response.headers.extend(pair for pair in error.get_headers() if pair[0] != "Content-Type")
+    if isinstance(error, Busy):
+        response.headers["Retry-After"] = "5"
     if isinstance(error, KeyNeeded):
         response.headers["WWW-Authenticate"] = "Bearer"
     return response

@@ -1,6 +1,8 @@
 """Template filters."""
 
 import re
+from collections.abc import Mapping
+from typing import Any
 
 from markupsafe import Markup, escape
 
@@ -12,3 +14,18 @@ def code(text: str) -> Markup:
 
 def percent(share: float | None) -> str:
     return "–" if share is None else f"{share:.1%}"
+
+
+def duration(seconds: float) -> str:
+    if seconds < 90:
+        return f"{seconds:.0f} s"
+    return f"{seconds / 60:.0f} min" if seconds < 5400 else f"{seconds / 3600:.1f} h"
+
+
+def headline_scores(scores: Mapping[str, Any]) -> dict[str, str]:
+    """Those of a model's scores that are single shares, under readable titles."""
+    shares = {name: value for name, value in scores.items() if isinstance(value, float)}
+    return {name.replace("_", " ").capitalize(): percent(value) for name, value in shares.items()}
+
+
+ALL = {function.__name__: function for function in (code, percent, duration, headline_scores)}

@@ -2,20 +2,25 @@
 
 import importlib.metadata
 import importlib.resources
-import inspect
 import re
 from typing import Any
 
 from flask import Blueprint, Response, current_app, render_template, request, send_from_directory
 from pydantic import BaseModel
 
-from fourlens.operations import MEDIA_TYPES, Operation
+from fourlens.jobs.submitting import JobReport
+from fourlens.operations import MEDIA_TYPES
 from fourlens.web.access import needs
+from fourlens.web.api import Contract
 from fourlens.web.errors import MEDIA_TYPE, Problem
 
 blueprint = Blueprint("openapi", __name__)
 
 _BINARY = {"type": "string", "format": "binary"}
+_VARIABLE = re.compile(r"<(?:(\w+)[^:>]*:)?(\w+)>")
+_PREFER = (
+    "`respond-async` makes it a job. `wait=30` waits up to that many seconds for a job's result."
+)
 
 
 @blueprint.get("/docs")
@@ -37,13 +42,16 @@ def document() -> dict[str, Any]:
     schemas: dict[str, Any] = {}
     paths: dict[str, dict[str, Any]] = {}
     for rule in current_app.url_map.iter_rules():
-        view = current_app.view_functions[rule.endpoint]
-        if operation := getattr(view, "operation", None):
-            entry = _operation_entry(operation, schemas)
-            entry["responses"]["default"] = _content("An error.", MEDIA_TYPE, Problem, schemas)
-            entry["tags"] = [rule.endpoint.partition(".")[0]]
-            entry["operationId"] = rule.endpoint.replace(".api_", "_").replace(".", "_")
-            paths.setdefault(re.sub(r"<(?:\w+:)?(\w+)>", r"{\1}", rule.rule), {})["post"] = entry
+        if contract := getattr(current_app.view_functions[rule.endpoint], "contract", None):
+            (method,) = (rule.methods or set()) - {"HEAD", "OPTIONS"}
+            entry = {
+                "summary": contract.summary,
+                "tags": [rule.endpoint.partition(".")[0]],
+                "operationId": rule.endpoint.replace(".api_", "_"),
+                **_request(contract, rule.rule, method, schemas),
+                "responses": _responses(contract, schemas),
+            }
+            paths.setdefault(_VARIABLE.sub(r"{\2}", rule.rule), {})[method.lower()] = entry
     return {
         "openapi": "3.1.0",
         "info": {"title": "fourlens", "version": importlib.metadata.version("fourlens")},
@@ -57,21 +65,60 @@ def document() -> dict[str, Any]:
     }
 
 
-def _operation_entry(operation: Operation, schemas: dict[str, Any]) -> dict[str, Any]:
-    form = _form(operation.options)
-    upload = _BINARY if operation.takes == "file" else {"type": "array", "items": _BINARY}
-    form["properties"] = {
-        "file": {**upload, "description": operation.file_help},
-        **form["properties"],
+def _request(contract: Contract, rule: str, method: str, schemas: dict[str, Any]) -> dict[str, Any]:
+    parameters = [
+        {
+            "name": name,
+            "in": "path",
+            "required": True,
+            "schema": {"type": "integer" if kind == "int" else "string"},
+        }
+        for kind, name in _VARIABLE.findall(rule)
+    ]
+    if contract.operation:
+        parameters.append(
+            {"name": "Prefer", "in": "header", "description": _PREFER, "schema": {"type": "string"}}
+        )
+    form, content = _form(contract), {}
+    if method == "GET":
+        parameters += [
+            {"name": n, "in": "query", "description": s["description"], "schema": s}
+            for n, s in form["properties"].items()
+        ]
+    elif contract.body:
+        content = _json(contract.body, schemas)
+    elif form["properties"]:
+        content = {"multipart/form-data": {"schema": form}}
+    return {
+        "parameters": parameters,
+        **({"requestBody": {"required": True, "content": content}} if content else {}),
     }
-    form["required"] = ["file", *form.get("required", ())]
-    answer = _content(
-        "The answer, in the form that `output` asks for.",
-        "application/json",
-        operation.report,
-        schemas,
+
+
+def _form(contract: Contract) -> dict[str, Any]:
+    """A form has no null: an option that may be None is one that may be left out."""
+    operation = contract.operation
+    form: dict[str, Any] = (
+        contract.options.model_json_schema()
+        if contract.options
+        else {"type": "object", "properties": {}}
     )
-    if operation.more_outputs:
+    for entry in form["properties"].values():
+        entry.update(entry.pop("anyOf", [{}])[0])
+        if entry.get("default") in (None, [], {}):
+            entry.pop("default", None)
+    if contract.file_help:
+        upload = (
+            _BINARY
+            if operation and operation.takes == "file"
+            else {"type": "array", "items": _BINARY}
+        )
+        form["properties"] = {
+            "file": {**upload, "description": contract.file_help},
+            **form["properties"],
+        }
+        form["required"] = ["file", *form.get("required", ())]
+    if operation and operation.more_outputs:
         forms = " ".join(f"`{name}`: {output.help}" for name, output in operation.outputs.items())
         choices = {"type": "string", "enum": list(operation.outputs)}
         form["properties"]["output"] = {
@@ -79,33 +126,35 @@ def _operation_entry(operation: Operation, schemas: dict[str, Any]) -> dict[str,
             "items": choices,
             "description": f"{forms} Several come as a zip.",
         }
-        for suffix in (*(output.suffix for output in operation.more_outputs.values()), ".zip"):
-            answer["content"].setdefault(MEDIA_TYPES[suffix], {})
-    return {
-        "summary": operation.help,
-        "requestBody": {"required": True, "content": {"multipart/form-data": {"schema": form}}},
-        "responses": {"200": answer},
-    }
-
-
-def _form(options: type[BaseModel]) -> dict[str, Any]:
-    """A form has no null: an option that may be None is one that may be left out."""
-    form = options.model_json_schema()
-    for entry in form["properties"].values():
-        entry.update(entry.pop("anyOf", [{}])[0])
-        if entry.get("default") in (None, [], {}):
-            entry.pop("default", None)
     return form
 
 
-def _content(
-    description: str, media_type: str, model: type[BaseModel], schemas: dict[str, Any]
-) -> dict[str, Any]:
-    schema = model.model_json_schema(
-        ref_template="#/components/schemas/{model}", mode="serialization"
-    )
-    schemas.update(schema.pop("$defs", {}))
-    return {
-        "description": inspect.cleandoc(description),
-        "content": {media_type: {"schema": schema}},
+def _responses(contract: Contract, schemas: dict[str, Any]) -> dict[str, Any]:
+    operation, suffixes = contract.operation, list(contract.suffixes)
+    responses = {
+        "default": {"description": "An error.", "content": _json(Problem, schemas, MEDIA_TYPE)}
     }
+    if operation:
+        suffixes += [".zip", *(output.suffix for output in operation.more_outputs.values())] * bool(
+            operation.more_outputs
+        )
+        responses["202"] = {
+            "description": "A job. `Location` leads to it.",
+            "content": _json(JobReport, schemas),
+        }
+    content: dict[str, Any] = {MEDIA_TYPES[suffix]: {} for suffix in suffixes}
+    content = (_json(contract.answer, schemas) if contract.answer else {}) | content
+    done = {str(contract.status): {"description": "The answer.", "content": content}}
+    return (done if content else {"204": {"description": "Done."}}) | responses
+
+
+def _json(
+    model: type[BaseModel], schemas: dict[str, Any], media_type: str = "application/json"
+) -> dict[str, Any]:
+    """Parts are named with their package, since two pipelines may use one name."""
+    package = model.__module__.split(".")[1]
+    schema = model.model_json_schema(
+        ref_template=f"#/components/schemas/{package}.{{model}}", mode="serialization"
+    )
+    schemas.update({f"{package}.{name}": part for name, part in schema.pop("$defs", {}).items()})
+    return {media_type: {"schema": schema}}

@@ -1,27 +1,27 @@
 """A pipeline's blueprint: for each operation, a REST route and a page with a form."""
 
 import base64
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from flask import Blueprint, render_template, request
+from flask import Blueprint, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from fourlens import pipelines
-from fourlens.errors import FourlensError
+from fourlens.errors import FourlensError, TooLong
+from fourlens.jobs import submitting
 from fourlens.operations import MEDIA_TYPES, Operation, Output, Result
 from fourlens.options import Options, fields
-from fourlens.sources import Source
 from fourlens.store import models
-from fourlens.web import api, uploads
+from fourlens.web import api, load, uploads
 from fourlens.web.access import needs
 from fourlens.web.errors import problem_of, wants_page
 
 
 @dataclass(frozen=True)
 class Page:
-    """Its result is drawn by the template named after its operation."""
+    """Its result is drawn by the template that `Operation.template` names."""
 
     operation: Operation
     title: str
@@ -30,61 +30,74 @@ class Page:
     """The others are folded away."""
     pictures: Sequence[str] = ()
     """The outputs that the result shows."""
-    run: Callable[[Sequence[Source], Any], Result] | None = None
-    """In place of the operation's own function."""
+    downloads: Sequence[str] = ()
+    """What else a job makes, since it cannot be asked later."""
+    live: bool = False
+    """The result follows each change to the form."""
+    script: str | None = None
     missing_methods: Callable[[], Sequence[str]] = tuple
     """The methods that are not installed, and so are not offered."""
-
-    @property
-    def template(self) -> str:
-        return "models/saved.html" if self.operation.teaches else f"{self.operation.name}.html"
+    models: Callable[[], Sequence[str]] | None = None
+    """The models to offer, if not all."""
 
 
-def pipeline_blueprint(pipeline: str, pages: Sequence[Page]) -> Blueprint:
-    """The first of the `pages` is the pipeline's front page."""
-    blueprint = Blueprint(pipeline, __name__)
+def pipeline_blueprint(
+    pipeline: str, pages: Sequence[Page], more_tabs: Mapping[str, str] | None = None
+) -> Blueprint:
+    """The first of the `pages` is the pipeline's front page. `more_tabs` maps other views to titles."""
+    blueprint, tabs = Blueprint(pipeline, __name__), list[tuple[str, str]]()
     for operation in pipelines.package(pipeline).OPERATIONS:
-        api.add_route(blueprint, operation)
+        api.add_operation(blueprint, operation)
     for page in pages:
-        first = page is pages[0]
-        rule, endpoint = (
-            (f"/{pipeline}", "index") if first else (f"/{page.operation.name}", page.operation.verb)
-        )
-        blueprint.add_url_rule(rule, endpoint, _view(page), methods=["GET", "POST"])
-    tabs = {"index" if page is pages[0] else page.operation.verb: page.title for page in pages}
-    blueprint.context_processor(lambda: {"pipeline": pipeline, "tabs": tabs})
+        rule, endpoint = (page.operation.name, page.operation.verb) if tabs else (pipeline, "index")
+        blueprint.add_url_rule(f"/{rule}", endpoint, view_of(page), methods=["GET", "POST"])
+        tabs.append((endpoint, page.title))
+    tabs[1:1] = (more_tabs or {}).items()
+    blueprint.context_processor(lambda: {"pipeline": pipeline, "tabs": dict(tabs)})
     return blueprint
 
 
-def _view(page: Page) -> Callable[[], ResponseReturnValue]:
-    operation = page.operation
-
-    @needs("full" if operation.teaches else "predict")
+def view_of(page: Page) -> Callable[[], ResponseReturnValue]:
+    @needs(api.scope_of(page.operation))
     def view() -> ResponseReturnValue:
-        shown: dict[str, Any] = {"problem": None, "report": None}
-        if request.method == "POST":
-            try:
-                options: Options = uploads.options(operation.options)
-                result = (page.run or operation.run)(uploads.sources("file"), options)
-                shown["pictures"] = {
-                    name: _data_url(operation.outputs[name], result) for name in page.pictures
-                }
-                shown |= {"report": result.report, "options": options}
-            except FourlensError as error:
-                if not wants_page():
-                    raise
-                shown["problem"] = problem_of(error)
-        html = render_template(
-            "operation.html",
-            page=page,
-            operation=operation,
-            fields=fields(operation.options),
-            models=models.names(operation.pipeline),
-            **shown,
-        )
-        return html, shown["problem"].status if shown["problem"] else 200
+        if request.method != "POST":
+            return _rendered(page)
+        try:
+            return _answered(page, uploads.options(page.operation.options))
+        except FourlensError as error:
+            if not wants_page():
+                raise
+            return _rendered(page, problem=problem_of(error)), error.status
 
     return view
+
+
+def _answered(page: Page, options: Options) -> ResponseReturnValue:
+    operation, files = page.operation, uploads.sources("file")
+    if not operation.long:
+        try:
+            with load.admitted():
+                result = operation.run(files, options)
+                pictures = {
+                    name: _data_url(operation.outputs[name], result) for name in page.pictures
+                }
+                return _rendered(page, report=result.report, pictures=pictures)
+        except TooLong:
+            pass
+    job = submitting.submit(operation, files, options, [*page.pictures, *page.downloads])
+    return redirect(url_for("jobs.page", job_id=job.id), 303)
+
+
+def _rendered(page: Page, **shown: Any) -> str:
+    operation = page.operation
+    return render_template(
+        "operation.html",
+        page=page,
+        operation=operation,
+        fields=fields(operation.options),
+        models=list(page.models() if page.models else models.names(operation.pipeline)),
+        **{"problem": None, "report": None, "job": None} | shown,
+    )
 
 
 def _data_url(output: Output, result: Result) -> str:

@@ -1,35 +1,51 @@
 """gunicorn, set up for this service."""
 
 import os
+import shutil
 from typing import Any
 
 from gunicorn.app.base import BaseApplication
 
 from fourlens.settings import settings
+from fourlens.store import home
 
 
 def gunicorn_settings() -> dict[str, Any]:
     # Requests share out the cores, so the libraries under them must not each claim them all.
     for library in ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"):
         os.environ.setdefault(library, "1")
+    home.folder("tmp")  # says at once, and plainly, if the home cannot be written
+    counts = home.folder("metrics", str(os.getpid()))
+    for stale in counts.iterdir():
+        stale.unlink()
+    os.environ["PROMETHEUS_MULTIPROC_DIR"] = str(counts)
     return {
+        "worker_exit": _stop_jobs,
+        "on_exit": lambda _: shutil.rmtree(counts, ignore_errors=True),
+        "worker_tmp_dir": str(counts),
         "workers": settings().workers,
         "worker_class": "gthread",
-        "threads": 48,
+        "threads": 128,
         "timeout": 120,
         "graceful_timeout": 50,
         "control_socket_disable": True,
     }
 
 
+def _stop_jobs(_: Any, worker: Any) -> None:
+    if app := getattr(worker, "wsgi", None):
+        app.extensions["dispatcher"].stop()
+
+
 class Server(BaseApplication):
     def __init__(self, host: str, port: int, loopback: bool) -> None:
         self._address = f"[{host}]:{port}" if ":" in host else f"{host}:{port}"
         self._loopback = loopback
+        self._settings = gunicorn_settings()
         super().__init__()
 
     def load_config(self) -> None:
-        for name, value in {**gunicorn_settings(), "bind": self._address}.items():
+        for name, value in {**self._settings, "bind": self._address}.items():
             self.cfg.set(name, value)
 
     def load(self) -> Any:

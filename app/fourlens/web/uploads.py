@@ -60,10 +60,10 @@ def sources(field: str) -> list[Source]:
     return found
 
 
-def options(kind: type[Chosen], besides: tuple[str, ...] = ("file", "output")) -> Chosen:
+def options(kind: type[Chosen], **fixed: Any) -> Chosen:
     """Files come only from uploads, so no text in a request is ever taken for a path."""
     known, values = fields(kind), {}
-    for name in {*request.values, *request.files}.difference(besides):
+    for name in {*request.values, *request.files} - {"file", "output"}:
         given: list[Any] = [text for text in request.values.getlist(name) if text]
         if name in known and known[name].kind == "file":
             given = sources(name)
@@ -73,4 +73,4 @@ def options(kind: type[Chosen], besides: tuple[str, ...] = ("file", "output")) -
             raise InvalidOption(f"`{name}` does not take a file. Send the upload as `file`.", name)
         if given:
             values[name] = given if name in known and known[name].many else given[-1]
-    return kind.parse(values)
+    return kind.parse(values | fixed)

@@ -12,9 +12,9 @@ from affine import Affine
 from rasterio.features import rasterize
 from rasterio.windows import Window
 
+from fourlens import folders
 from fourlens.arrays import Array
 from fourlens.errors import Mismatch, UnreadableFile, UnusableExamples
-from fourlens.imaging import folders
 from fourlens.landcover.labels import tables, vectors
 from fourlens.landcover.labels.classes import Class, Columns, classes_of, integer
 from fourlens.landcover.legend import Legend

@@ -13,9 +13,9 @@ import shapely
 from rasterio.crs import CRS
 from rasterio.errors import CRSError
 
+from fourlens import folders
 from fourlens.arrays import Array
 from fourlens.errors import Mismatch, UnreadableFile
-from fourlens.imaging import folders
 from fourlens.landcover.labels.classes import Columns
 from fourlens.landcover.scenes.grid import LON_LAT, Grid, extent
 from fourlens.scratch import Scratch

@@ -7,8 +7,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from xml.etree import ElementTree
 
+from fourlens import folders
 from fourlens.errors import Mismatch, UnreadableFile
-from fourlens.imaging import folders
 from fourlens.landcover.scenes import rasters
 from fourlens.landcover.scenes.rasters import Band
 from fourlens.scratch import Scratch

@@ -6,6 +6,7 @@ import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, field
+from functools import cached_property, partial
 from typing import Any, TypeVar
 
 import numpy as np
@@ -17,7 +18,8 @@ from rasterio.vrt import WarpedVRT
 from rasterio.windows import Window
 
 from fourlens.arrays import Array, Mask
-from fourlens.compute import parallel_map
+from fourlens.compute import on_cluster, parallel_map, spread
+from fourlens.errors import InvalidOption
 from fourlens.landcover.bayes import BAND_TYPES
 from fourlens.landcover.scenes import rasters
 from fourlens.landcover.scenes.grid import Grid, tiled
@@ -66,6 +68,17 @@ class Scene:
         scale, offset, nodata = np.array(rows, float).T
         return scale, offset, nodata
 
+    @cached_property
+    def dtype(self) -> np.dtype[Any]:
+        """One that the kernel reads, and that holds every band."""
+        common = np.result_type(
+            *(band.dtype if self.is_aligned(band) else "float32" for band in self.bands)
+        )
+        return common if common in BAND_TYPES else np.dtype("float32")
+
+    def is_aligned(self, band: Band) -> bool:
+        return band.raster.grid == self.grid or not band.raster.grid.georeferenced
+
     def windows(self) -> list[Window]:
         """They cover the extent, and suit the way that the files are laid out."""
         pixels = _WINDOW_VALUES // len(self.bands)
@@ -80,21 +93,40 @@ class Scene:
         with closing(Reader(self)) as reader:
             yield from parallel_map(lambda window: work(reader, window), windows)
 
+    def each_anywhere(self, work: Callable[["Reader", Window], T]) -> Iterator[T]:
+        """`work` on all of the extent, on a cluster if one is in use. It must be picklable."""
+        if not on_cluster():
+            return self.each(work, self.windows())
+        if any(
+            self.scratch.path in band.raster.path.parents
+            for band in (*self.bands, *(self.clouds or ())[:1])
+        ):
+            message = "A cluster's workers read the scene themselves. Give it as unpacked GeoTIFF or JPEG 2000 files."
+            raise InvalidOption(message, "file")
+        return spread(partial(_alone, self, work), self.windows())
+
     def outside(self, window: Window) -> Mask | None:
         if self.area is None:
             return None
         placed = Affine.translation(window.col_off, window.row_off)
         return np.asarray(geometry_mask([self.area], (window.height, window.width), placed))
 
+    def missing(self, tile: Tile, rows: Array | slice, columns: Array | slice) -> Mask:
+        """Where the ground was not observed."""
+        with np.errstate(over="ignore"):
+            nodata = self.calibration[2].astype(np.float32)
+        bands = zip(tile.numbers[:, rows, columns], nodata, strict=True)
+        gaps = [~np.isfinite(band) | (band == number) for band, number in bands]
+        return np.asarray(
+            np.any(gaps if tile.hidden is None else [*gaps, tile.hidden[rows, columns]], axis=0)
+        )
+
     def values(self, tile: Tile, rows: Array | slice, columns: Array | slice) -> Array:
         """Calibrated values with the bands last, and NaN wherever the ground was not observed."""
-        scale, offset, nodata = self.calibration
-        numbers = np.moveaxis(tile.numbers[:, rows, columns], 0, -1).astype(np.float32)
-        with np.errstate(over="ignore"):
-            missing = (~np.isfinite(numbers) | (numbers == nodata.astype(np.float32))).any(axis=-1)
-        if tile.hidden is not None:
-            missing |= tile.hidden[rows, columns]
-        return np.asarray(np.where(missing[..., None], np.nan, numbers) * scale + offset)
+        scale, offset, _ = self.calibration
+        numbers = np.moveaxis(tile.numbers[:, rows, columns], 0, -1).astype(np.float32, order="C")
+        numbers[self.missing(tile, rows, columns)] = np.nan
+        return np.asarray(numbers * scale + offset)
 
     def at(self, pixels: Array) -> Array:
         """`(points, bands)` values at `(points, 2)` columns and rows."""
@@ -152,16 +184,13 @@ class Reader:
         self._scene = scene
         self._open: dict[tuple[int, Raster], Any] = {}
         self._closing = ExitStack()
-        kinds = [band.dtype if self._aligned(band) else "float32" for band in scene.bands]
-        common = np.result_type(*kinds)
-        self._dtype = common if common in BAND_TYPES else np.dtype("float32")
 
     def close(self) -> None:
         self._closing.close()
 
     def read(self, window: Window) -> Tile:
         scene = self._scene
-        numbers = np.empty((len(scene.bands), window.height, window.width), self._dtype)
+        numbers = np.empty((len(scene.bands), window.height, window.width), scene.dtype)
         hidden, done = [], 0
         for raster, group in itertools.groupby(scene.bands, lambda band: band.raster):
             bands = list(group)
@@ -169,7 +198,7 @@ class Reader:
                 dataset = self._dataset(bands[0], scene.resampling)
                 out = numbers[done : done + len(bands)]
                 dataset.read([band.index for band in bands], out, window)
-                if raster.masked and self._aligned(bands[0]):
+                if raster.masked and self._scene.is_aligned(bands[0]):
                     hidden.append(dataset.read_masks(1, window=window) == 0)
             done += len(bands)
         if scene.clouds:
@@ -179,15 +208,12 @@ class Reader:
             hidden.append(_clouded(flags, kind))
         return Tile(window, numbers, np.any(hidden, axis=0) if hidden else None)
 
-    def _aligned(self, band: Band) -> bool:
-        return band.raster.grid == self._scene.grid or not band.raster.grid.georeferenced
-
     def _dataset(self, band: Band, resampling: Resampling) -> Any:
         key, grid = (threading.get_ident(), band.raster), self._scene.grid
         if key not in self._open:
-            dataset = rasters.open_dataset(band.raster.path, not self._aligned(band))
+            dataset = rasters.open_dataset(band.raster.path, not self._scene.is_aligned(band))
             self._closing.callback(dataset.close)
-            if not self._aligned(band):
+            if not self._scene.is_aligned(band):
                 dataset = WarpedVRT(
                     dataset,
                     src_crs=band.raster.grid.crs or grid.crs or "EPSG:3857",
@@ -203,6 +229,11 @@ class Reader:
                 self._closing.callback(dataset.close)
             self._open[key] = dataset
         return self._open[key]
+
+
+def _alone(scene: Scene, work: Callable[[Reader, Window], T], window: Window) -> T:
+    with closing(Reader(scene)) as reader:
+        return work(reader, window)
 
 
 def _clouded(flags: Array, kind: str) -> Mask:

@@ -1,11 +1,27 @@
+"""Documents: its operations, and the review of a sorted batch."""
+
+from flask import Response, render_template, request
+from pydantic import Field
+
 from fourlens.documents import service
+from fourlens.documents.example import synthetic_stack
+from fourlens.documents.filing import FilingReport
+from fourlens.folders import Label
+from fourlens.imaging.encoding import jpeg
 from fourlens.isolation import can_train_networks
+from fourlens.jobs.review import SortedBatch
+from fourlens.jobs.submitting import JobReport
+from fourlens.options import NewName, Options
+from fourlens.store import models
+from fourlens.web import api
+from fourlens.web.access import needs
+from fourlens.web.api import route
 from fourlens.web.pages import Page, pipeline_blueprint
 
 blueprint = pipeline_blueprint(
     "documents",
     [
-        Page(service.CLASSIFY, "Classify", "Tell the types", ["model"], ["preview"]),
+        Page(service.CLASSIFY, "Classify", "Tell the types", ["model"], ["preview"], ["csv"]),
         Page(service.SORT, "Sort a batch", "Sort", ["model", "split"]),
         Page(
             service.TRAIN,
@@ -18,3 +34,59 @@ blueprint = pipeline_blueprint(
         Page(service.COMPARE, "Compare classifiers", "Compare", ["method", "words"]),
     ],
 )
+
+_BATCH = "/documents/batches/<job_id>"
+
+
+class Correction(Options):
+    label: Label
+    """The document's type. It may be a new one."""
+
+
+class PageOptions(Options):
+    side: int = Field(1000, ge=16, le=2000)
+    """The picture's long side."""
+
+
+class TeachOptions(Options):
+    name: NewName
+    """The model to add the reviewed documents to. It is made if need be."""
+
+
+@route(blueprint, f"GET {_BATCH}", answer=FilingReport, suffixes=[".zip", ".csv"])
+def batch(job_id: str) -> Response:
+    """Get a sort job's result with its corrections. `output` may be `json`, `csv` or `zip`."""
+    return api.answer(
+        SortedBatch.of(job_id).filed, service.SORT.chosen(request.values.getlist("output"))
+    )
+
+
+@route(blueprint, f"PUT {_BATCH}/<int:document>", options=Correction)
+def correct(job_id: str, document: int, options: Correction) -> None:
+    """Give a document its type. Documents count from 0."""
+    SortedBatch.of(job_id).correct(document, options.label)
+
+
+@route(blueprint, f"GET {_BATCH}/<int:document>/page", options=PageOptions, suffixes=[".jpg"])
+def cover(job_id: str, document: int, options: PageOptions) -> Response:
+    """Draw a document's first printed page."""
+    return api.content(jpeg(SortedBatch.of(job_id).page(document, options.side).copy()), "page.jpg")
+
+
+@route(blueprint, f"POST {_BATCH}/teach", answer=JobReport, options=TeachOptions, status=202)
+def teach(job_id: str, options: TeachOptions) -> Response:
+    """Train a model's next version, with the reviewed documents as more examples."""
+    return api.accepted(SortedBatch.of(job_id).teach(options.name))
+
+
+@blueprint.get(_BATCH)
+def review(job_id: str) -> str:
+    found = SortedBatch.of(job_id)
+    types = models.find("documents", found.filed.report.model).report.labels
+    return render_template("documents/review.html", job=found.job, types=types)
+
+
+@blueprint.get("/documents/synthetic-example.pdf")
+@needs("predict")
+def example() -> Response:
+    return Response(synthetic_stack(), mimetype="application/pdf")

@@ -1,11 +1,139 @@
-from fourlens.faces import service
-from fourlens.web.pages import Page, pipeline_blueprint
+"""Faces: its operations, and the people of a gallery."""
+
+from collections.abc import Sequence
+
+from flask import Response, render_template, request
+from flask.typing import ResponseReturnValue
+
+from fourlens.faces import deep, gallery, service
+from fourlens.faces.reports import Enrolment, People
+from fourlens.folders import Label
+from fourlens.jobs import review
+from fourlens.options import Options
+from fourlens.web import api
+from fourlens.web.api import route
+from fourlens.web.pages import Page, pipeline_blueprint, view_of
+
+
+def _missing() -> Sequence[str]:
+    return () if deep.is_installed() else ("deep",)
+
+
+_IDENTIFY = Page(
+    service.IDENTIFY,
+    "Who is here?",
+    "Say who",
+    ["model"],
+    ["annotated"],
+    script="naming",
+    models=gallery.names,
+)
+_DETECT = view_of(Page(service.DETECT, "", "Find the faces", [], ["annotated"], script="naming"))
 
 blueprint = pipeline_blueprint(
     "faces",
     [
-        Page(service.DETECT, "Find faces", "Find the faces", [], ["annotated"]),
-        Page(service.IDENTIFY, "Identify", "Say who", ["model"], ["annotated"]),
-        Page(service.TRAIN, "Enrol people", "Enrol", ["name"]),
+        _IDENTIFY,
+        Page(
+            service.TRAIN, "Enrol a folder", "Enrol", ["name", "method"], missing_methods=_missing
+        ),
+        Page(
+            service.ALBUM,
+            "Album",
+            "Go through the album",
+            ["model"],
+            ["groups"],
+            ["csv"],
+            models=gallery.names,
+        ),
+        Page(service.VERIFY, "Same person?", "Compare", missing_methods=_missing),
+        Page(
+            service.EVALUATE,
+            "Judge",
+            "Judge",
+            ["method", "cropped"],
+            ["chart", "ranks", "confusions", "fisherfaces"],
+            missing_methods=_missing,
+        ),
     ],
+    {"people": "People"},
+)
+
+_GALLERY = "/faces/galleries/<model>"
+
+
+class Naming(Options):
+    person: Label
+    """The new name. One that is in use merges the two people."""
+
+
+@blueprint.before_request
+def _only_find_faces_without_a_gallery() -> ResponseReturnValue | None:
+    if request.endpoint == "faces.index" and not request.form.get("model") and not gallery.names():
+        return _DETECT()
+    return None
+
+
+@route(blueprint, f"GET {_GALLERY}", answer=People)
+def list_people(model: str) -> People:
+    """List a gallery's people and their photos."""
+    return gallery.people(model)
+
+
+@route(blueprint, f"PUT {_GALLERY}/people/<path:name>", options=Naming)
+def rename(model: str, name: str, options: Naming) -> None:
+    """Rename a person, or merge them into another."""
+    gallery.rename(model, options.person, person=name)
+
+
+@route(blueprint, f"DELETE {_GALLERY}/people/<path:name>")
+def erase(model: str, name: str) -> None:
+    """Erase a person: their photos, their vectors, and the gallery's finished jobs."""
+    gallery.erase(model, person=name)
+
+
+@route(
+    blueprint, f"GET {_GALLERY}/photos/<int(max=9007199254740992):photo>", suffixes=[".jpg", ".png"]
+)
+def photo(model: str, photo: int) -> Response:
+    """Get an enrolled face."""
+    picture = gallery.picture(model, photo)
+    return api.content(picture, "face.png" if picture.startswith(b"\x89PNG") else "face.jpg")
+
+
+@route(blueprint, f"PUT {_GALLERY}/photos/<int:photo>", options=Naming)
+def move_photo(model: str, photo: int, options: Naming) -> None:
+    """Give a photo to another person."""
+    gallery.rename(model, options.person, photo=photo)
+
+
+@route(blueprint, f"DELETE {_GALLERY}/photos/<int:photo>")
+def erase_photo(model: str, photo: int) -> None:
+    """Erase a photo."""
+    gallery.erase(model, photo=photo)
+
+
+@route(
+    blueprint, "POST /faces/albums/<job_id>/groups/<int:group>", answer=Enrolment, options=Naming
+)
+def name_group(job_id: str, group: int, options: Naming) -> Enrolment:
+    """Enrol a group of an album job's unknown faces as one person."""
+    return review.enrol_group(job_id, group, options.person)
+
+
+@blueprint.get("/faces/people")
+def people() -> str:
+    names = gallery.names()
+    name = request.args.get("model") or next(iter(names), "people")
+    known = gallery.people(name).people if name in names else []
+    return render_template(
+        "faces/people.html", galleries=names, name=name, people=known, problem=None
+    )
+
+
+blueprint.add_url_rule(
+    "/faces/enrol",
+    "enrol",
+    view_of(Page(service.ENROL, "", "Enrol", ["name", "person"])),
+    methods=["GET", "POST"],
 )

@@ -1,4 +1,19 @@
-from fourlens.landcover import service
+"""Land cover: its operations, and scenes that are kept for labelling."""
+
+from typing import Literal
+
+from flask import Response, redirect, render_template, url_for
+from flask.typing import ResponseReturnValue
+
+from fourlens.imaging.encoding import jpeg, png
+from fourlens.landcover import service, workbench
+from fourlens.landcover.example import synthetic_scene
+from fourlens.landcover.options import SceneOptions
+from fourlens.landcover.workbench import ColouredLabels, Labels, SceneReport, ViewOptions
+from fourlens.operations import Operation
+from fourlens.options import Options, Report
+from fourlens.web import api, uploads
+from fourlens.web.api import route
 from fourlens.web.pages import Page, pipeline_blueprint
 
 blueprint = pipeline_blueprint(
@@ -10,11 +25,134 @@ blueprint = pipeline_blueprint(
             "Make the map",
             ["labels", "model", "method"],
             ["preview", "sweep"],
+            ["geotiff", "qml"],
         ),
         Page(service.TRAIN, "Save a model", "Train", ["labels", "name"]),
         Page(
             service.EVALUATE, "Judge a map", "Judge", ["labels", "test_labels", "model"], ["chart"]
         ),
-        Page(service.COMPARE, "Compare dates", "Compare", ["label"], ["png"]),
+        Page(service.COMPARE, "Compare dates", "Compare", ["label"], ["png"], ["geotiff"]),
     ],
+    {"scenes": "Label a scene"},
 )
+
+_SCENE = "/landcover/scenes/<scene_id>"
+
+
+class Scenes(Report):
+    scenes: list[SceneReport]
+
+
+class ExportOptions(Options):
+    format: Literal["geojson", "csv"] = "geojson"
+    """GeoJSON has the shapes, and CSV a row for each labelled pixel."""
+
+
+@route(
+    blueprint,
+    "POST /landcover/scenes",
+    answer=SceneReport,
+    options=SceneOptions,
+    file_help=service.CLASSIFY.file_help,
+    status=201,
+)
+def add_scene(options: SceneOptions) -> SceneReport:
+    """Keep a scene, to view and label it."""
+    service.CLASSIFY.check(files := uploads.sources("file"))
+    return workbench.create(files, options).report
+
+
+@route(blueprint, "GET /landcover/scenes", answer=Scenes)
+def list_scenes() -> Scenes:
+    """List the kept scenes."""
+    return Scenes(scenes=workbench.every())
+
+
+@route(blueprint, f"DELETE {_SCENE}")
+def delete_scene(scene_id: str) -> None:
+    """Delete a scene with its labels."""
+    workbench.find(scene_id).delete()
+
+
+@route(blueprint, f"GET {_SCENE}/view", options=ViewOptions, suffixes=[".jpg", ".png"])
+def view(scene_id: str, options: ViewOptions) -> Response:
+    """Draw part of a scene, or of the map that its labels give."""
+    pixels = workbench.find(scene_id).view(options)
+    return (
+        api.content(jpeg(pixels, 95), "view.jpg")
+        if options.layer == "scene"
+        else api.content(png(pixels), "view.png")
+    )
+
+
+@route(blueprint, f"GET {_SCENE}/labels", answer=ColouredLabels)
+def labels(scene_id: str) -> ColouredLabels:
+    """Get a scene's labels, in pixels."""
+    return workbench.find(scene_id).labels()
+
+
+@route(blueprint, f"PUT {_SCENE}/labels", answer=ColouredLabels, body=Labels)
+def save_labels(scene_id: str) -> ColouredLabels:
+    """Replace a scene's labels."""
+    workbench.find(scene_id).save_labels(api.json_body(Labels))
+    return labels(scene_id)
+
+
+@route(
+    blueprint, f"GET {_SCENE}/labels/export", options=ExportOptions, suffixes=[".geojson", ".csv"]
+)
+def export_labels(scene_id: str, options: ExportOptions) -> Response:
+    """Export a scene's labels."""
+    bench = workbench.find(scene_id)
+    return api.content(
+        bench.csv() if options.format == "csv" else bench.geojson().read(),
+        f"labels.{options.format}",
+        True,
+    )
+
+
+def _on_kept_scenes(operation: Operation) -> None:
+    def run(scene_id: str) -> Response:
+        bench = workbench.find(scene_id)
+        return api.respond(
+            operation, [bench.source], uploads.options(operation.options, labels=[bench.geojson()])
+        )
+
+    run.__name__ = f"{operation.verb}_scene"
+    summary = (
+        f"The same as {operation.name}, with the kept scene as `file` and its labels as `labels`."
+    )
+    route(
+        blueprint,
+        f"POST {_SCENE}/{operation.verb}",
+        summary=summary,
+        answer=operation.report,
+        operation=operation,
+    )(run)
+
+
+for _operation in (service.CLASSIFY, service.TRAIN, service.EVALUATE):
+    _on_kept_scenes(_operation)
+
+
+@blueprint.get("/landcover/scenes")
+def scenes() -> str:
+    return render_template("landcover/scenes.html", scenes=workbench.every(), problem=None)
+
+
+@blueprint.post("/landcover/scenes")
+def upload() -> ResponseReturnValue:
+    return redirect(url_for(".scene", scene_id=add_scene(uploads.options(SceneOptions)).id), 303)
+
+
+@blueprint.post("/landcover/example")
+def example() -> ResponseReturnValue:
+    source, first_labels = synthetic_scene()
+    bench = workbench.create([source], SceneOptions())
+    bench.save_labels(first_labels)
+    return redirect(url_for(".scene", scene_id=bench.report.id), 303)
+
+
+@blueprint.get(_SCENE)
+def scene(scene_id: str) -> str:
+    return render_template("landcover/scene.html", scene=workbench.find(scene_id).report)

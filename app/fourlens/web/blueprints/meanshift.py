@@ -1,8 +1,21 @@
+"""Mean shift, with every parameter in view."""
+
 from fourlens.meanshift import service
 from fourlens.web.pages import Page, pipeline_blueprint
 
-_FIRST = ["mode", "radius", "bandwidth", "spatial_weight", "grouping", "merging"]
+_FIELDS = [
+    "merging",
+    "mode",
+    "radius",
+    "bandwidth",
+    "spatial_weight",
+    "grouping",
+    "convergence",
+    "iterations",
+    "grid",
+]
 
 blueprint = pipeline_blueprint(
-    "meanshift", [Page(service.SEGMENT, "Mean shift", "Find the regions", _FIRST, ["png"])]
+    "meanshift",
+    [Page(service.SEGMENT, "Mean shift", "Find the regions", _FIELDS, ["png"], live=True)],
 )

@@ -1,0 +1,107 @@
+"""Dask: the same functions, on the workers of a scheduler."""
+
+import hashlib
+import io
+import tempfile
+import time
+import zipfile
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from functools import partial
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from fourlens import compute
+from fourlens.errors import NotInstalled, Unreachable
+from fourlens.operations import Operation
+from fourlens.options import Options
+from fourlens.store import archives, home, models
+
+_AHEAD = 3
+_worker_homes: dict[str, tempfile.TemporaryDirectory[str]] = {}
+
+
+@contextmanager
+def using(address: str | None, operation: Operation, options: Options) -> Iterator[None]:
+    """Inside this block, `compute.spread` runs on the scheduler at `address`, if there is one."""
+    if not address:
+        yield
+        return
+    try:
+        import distributed
+    except ImportError as error:
+        raise NotInstalled(
+            "A scheduler needs Dask. In the checkout, run `pip install '.[dask]'`."
+        ) from error
+
+    class Luggage(distributed.WorkerPlugin):
+        """Brings the model to each worker once, also to one that joins later."""
+
+        def __init__(self, key: str, archive: bytes) -> None:
+            self.key, self.archive = key, archive
+
+        def setup(self, worker: Any) -> None:
+            _unpack(self.key, self.archive)
+
+        def teardown(self, worker: Any) -> None:
+            _discard(self.key)
+
+    try:
+        client = distributed.Client(address, timeout=10, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise Unreachable(
+            f"The scheduler at {address} does not answer. Start `dask scheduler` there."
+        ) from error
+    with client:
+        key, archive = hashlib.sha256(client.id.encode()).hexdigest(), io.BytesIO()
+        if (reference := getattr(options, "model", None)) and reference != models.STARTER:
+            archives.export(
+                models.find(operation.pipeline, reference), archive, with_pictures=False
+            )
+        client.register_plugin(Luggage(key, archive.getvalue()), name=key)
+        try:
+            with compute.spreading(partial(_map, client, key)):
+                yield
+        finally:
+            client.unregister_worker_plugin(key)
+
+
+def _unpack(key: str, archive: bytes) -> None:
+    _worker_homes[key] = tempfile.TemporaryDirectory(prefix="fourlens-")
+    if archive:
+        with home.at(Path(_worker_homes[key].name)), zipfile.ZipFile(io.BytesIO(archive)) as opened:
+            archives.unpack(
+                opened,
+                models.Saved.model_validate_json(opened.read("manifest.json")).name,
+                same_version=True,
+            )
+
+
+def _discard(key: str) -> None:
+    _worker_homes.pop(key).cleanup()
+
+
+def _map(
+    client: Any, key: str, function: Callable[[Any], Any], items: Iterable[Any]
+) -> Iterator[Any]:
+    """Only a few small groups of items are with the scheduler at once, however many there are."""
+    threads = max(sum(client.nthreads().values()), 1)
+    pending: deque[Any] = deque()
+    size, rest = 1, iter(items)
+    while True:
+        while len(pending) < _AHEAD * threads and (group := list(islice(rest, size))):
+            pending.append(client.submit(_call, key, function, group, pure=False))
+        if not pending:
+            return
+        results, seconds = pending.popleft().result()
+        # A task costs the scheduler milliseconds, so each should take about a quarter of a second.
+        size = max(min(int(0.25 * len(results) / seconds), 2 * size, 256), 1)
+        yield from results
+
+
+def _call(key: str, function: Callable[[Any], Any], group: list[Any]) -> tuple[list[Any], float]:
+    start = time.perf_counter()
+    with home.at(Path(_worker_homes[key].name)), compute.serially():
+        return [function(item) for item in group], time.perf_counter() - start

@@ -1,0 +1,91 @@
+"""Starts queued jobs. Each web worker runs one of these, and a lock lets one at a time do the work."""
+
+import logging
+import os
+import signal
+import threading
+import time
+from collections.abc import Callable
+from concurrent.futures import Executor
+from contextlib import suppress
+
+from fourlens.errors import FourlensError
+from fourlens.jobs import worker
+from fourlens.settings import settings
+from fourlens.store import home, jobs
+from fourlens.store.jobs import Job
+
+MOST_ATTEMPTS = 3
+_PAUSE = 0.2
+_TIDY_EVERY = 600
+
+
+def _one_process() -> Executor:
+    import loky
+
+    executor: Executor = loky.ProcessPoolExecutor(1)
+    return executor
+
+
+class Dispatcher(threading.Thread):
+    def __init__(self, new_executor: Callable[[], Executor] = _one_process) -> None:
+        super().__init__(name="dispatcher", daemon=True)
+        self._new_executor, self._stopping = new_executor, threading.Event()
+        self._attending: dict[str, threading.Thread] = {}
+        self._groups: set[int] = set()
+
+    def stop(self) -> None:
+        """Running jobs are ended, and go on when a server next starts."""
+        self._stopping.set()
+        for group in list(self._groups):
+            _end(group)
+        for thread in list(self._attending.values()):
+            thread.join()
+
+    def run(self) -> None:
+        with home.locked("jobs-dispatcher"):
+            tidied = -float(_TIDY_EVERY)
+            while not self._stopping.wait(_PAUSE):
+                try:
+                    if time.monotonic() - tidied > _TIDY_EVERY:
+                        tidied = time.monotonic()
+                        jobs.expire()
+                        home.sweep()
+                    self._dispatch()
+                except (FourlensError, OSError) as error:  # such as a full disk, which may pass
+                    logging.getLogger("fourlens").error("Jobs are waiting: %s", error)
+                    self._stopping.wait(5)
+
+    def _dispatch(self) -> None:
+        self._attending = {
+            key: thread for key, thread in self._attending.items() if thread.is_alive()
+        }
+        for job in jobs.every("running", "queued"):
+            if job.id not in self._attending and len(self._attending) < settings().jobs_at_once:
+                thread = threading.Thread(target=self._attend, args=(job,), daemon=True)
+                thread.start()
+                self._attending = {**self._attending, job.id: thread}
+
+    def _attend(self, job: Job) -> None:
+        """A job that is marked as running, with nobody attending it, lost its process."""
+        with home.locked("jobs", job.id):  # wait until that process is really gone
+            pass
+        if job.state == "running" and job.attempts >= MOST_ATTEMPTS:
+            detail = f"The job's process died {job.attempts} times. It may need more memory than the server has."
+            jobs.move(
+                job.id, ["running"], "failed", {"type": "urn:fourlens:crashed", "detail": detail}
+            )
+        elif jobs.move(job.id, ["queued", "running"], "running"):
+            with self._new_executor() as executor:
+                self._groups.add(group := executor.submit(worker.prepare).result())
+                if not self._stopping.is_set():
+                    executor.submit(worker.run, job.id, os.getpid()).exception()
+                self._groups.discard(group)
+            _end(group)
+            if self._stopping.is_set():
+                jobs.postpone(job.id)
+
+
+def _end(group: int) -> None:
+    with suppress(ProcessLookupError, PermissionError):
+        os.killpg(group, signal.SIGKILL)

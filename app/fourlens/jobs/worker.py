@@ -1,0 +1,103 @@
+"""Runs one job, in a process of its own."""
+
+import logging
+import os
+import shutil
+import signal
+import threading
+import time
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TypeVar
+
+from fourlens import progress
+from fourlens.errors import FourlensError, NotFound, StorageFailed
+from fourlens.jobs import cluster, submitting
+from fourlens.jobs.submitting import Progress
+from fourlens.scratch import replacing
+from fourlens.settings import settings
+from fourlens.store import home, jobs
+from fourlens.store.jobs import Job
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class _Recorder:
+    """A watcher that leaves the progress where the web workers can read it."""
+
+    path: Path
+
+    def __call__(self, items: Iterable[T], what: str, total: int | None, done: int) -> Iterator[T]:
+        start = written = time.monotonic()
+        self._write(Progress(step=what, share=None, seconds_left=None))
+        for count, item in enumerate(items, 1):
+            yield item
+            if total and time.monotonic() - written > 0.5:
+                written = time.monotonic()
+                left = (written - start) / count * (total - done - count)
+                self._write(
+                    Progress(
+                        step=what, share=round((done + count) / total, 4), seconds_left=round(left)
+                    )
+                )
+
+    def _write(self, now: Progress) -> None:
+        with replacing(self.path) as draft:
+            draft.write_text(now.model_dump_json())
+
+
+def prepare() -> int:
+    """Returns a process group of its own, so that all that a job starts can be ended with it."""
+    os.setpgrp()
+    os.nice(19)  # predictions come first
+    return os.getpid()
+
+
+def run(job_id: str, dispatcher: int) -> None:
+    job = jobs.find(job_id)
+    with home.locked("jobs", job.id):
+        threading.Thread(target=_watch, args=(job, dispatcher), daemon=True).start()
+        try:
+            to_review = _work(job)
+        except Exception as error:
+            jobs.move(job.id, ["running"], "failed", _failure(error))
+        else:
+            jobs.move(job.id, ["running"], "done", to_review=to_review)
+
+
+def _work(job: Job) -> int:
+    operation, files, options = submitting.request_of(job)
+    job.results.mkdir(exist_ok=True)
+    with (
+        progress.watched_by(_Recorder(job.folder / "progress.json")),
+        cluster.using(settings().scheduler, operation, options),
+    ):
+        result = operation.run(files, options)
+        for name, output in operation.chosen(job.outputs).items():
+            output.save(result, job.results / f"{name}{output.suffix}")
+            home.flush(job.results / f"{name}{output.suffix}")
+    home.flush(job.results)
+    return len(result.report.awaiting_review())
+
+
+def _failure(error: Exception) -> dict[str, str | None]:
+    if isinstance(error, OSError):
+        error = StorageFailed(f"A file could not be read or written: {error.strerror}.")
+    if not isinstance(error, FourlensError):
+        logging.getLogger("fourlens").exception("A job failed")
+        error = FourlensError(
+            f"The job met an unexpected {type(error).__name__}. The server's log has the details."
+        )
+    return {"type": f"urn:fourlens:{error.kind}", "detail": str(error), "field": error.field}
+
+
+def _watch(job: Job, dispatcher: int) -> None:
+    """End the job at once if it is cancelled, or if its server is gone and another may start it again."""
+    try:
+        while os.getppid() == dispatcher and jobs.find(job.id).state != "cancelled":
+            time.sleep(0.3)
+    except NotFound:
+        shutil.rmtree(job.folder, ignore_errors=True)
+    os.killpg(0, signal.SIGKILL)

@@ -1,0 +1,201 @@
+"""Job records, with their uploads and results."""
+
+import hashlib
+import json
+import secrets
+import shutil
+import sqlite3
+import time
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Literal, TypeAlias
+
+from fourlens.errors import Busy, Conflict, NotFound
+from fourlens.scratch import replacing
+from fourlens.settings import settings
+from fourlens.sources import Source
+from fourlens.store import home
+from fourlens.store.database import transaction
+
+State: TypeAlias = Literal["open", "queued", "running", "done", "failed", "cancelled"]
+
+UNFINISHED = ("open", "queued", "running")
+
+
+@dataclass(frozen=True)
+class Job:
+    id: str
+    operation: str
+    model: str | None
+    options: dict[str, Any]
+    outputs: list[str]
+    state: State
+    attempts: int
+    to_review: int
+    error: dict[str, Any] | None
+    created: float
+    changed: float
+
+    @property
+    def folder(self) -> Path:
+        return home.root() / "jobs" / self.id
+
+    @property
+    def results(self) -> Path:
+        return self.folder / "results"
+
+    def files(self) -> dict[str, list[Source]]:
+        """The uploads of each field, in the order that they came."""
+        found: dict[str, list[Source]] = {"file": []}
+        with transaction() as db:
+            query = "SELECT field, name, digest FROM job_files WHERE job = ? ORDER BY rowid"
+            for field, name, digest in db.execute(query, (self.id,)):
+                found.setdefault(field, []).append(Source(name, self.folder / "uploads" / digest))
+        return found
+
+
+def create(
+    operation: str, model: str | None, options: Mapping[str, Any], outputs: Sequence[str]
+) -> Job:
+    """A job that is open for uploads."""
+    home.check_room()
+    with transaction(write=True) as db:
+        waiting = db.execute(
+            "SELECT count(*) FROM jobs WHERE state IN ('open', 'queued')"
+        ).fetchone()[0]
+        if waiting >= settings().max_queued_jobs:
+            raise Busy(
+                f"{waiting} jobs are waiting, which is the limit. Try later, or cancel some."
+            )
+        row = (secrets.token_hex(12), operation, model, json.dumps(options), json.dumps(outputs))
+        db.execute(
+            "INSERT INTO jobs (id, operation, model, options, outputs, created, changed) VALUES (?, ?, ?, ?, ?, ?, ?)",
+            (*row, time.time(), time.time()),
+        )
+    return find(row[0])
+
+
+def add_files(job: Job, field: str, sources: Iterable[Source]) -> None:
+    """A file that is sent again, with the same name and content, counts once."""
+    _check_open(job)
+    home.check_room()
+    folder, rows = home.folder("jobs", job.id, "uploads"), []
+    for source in sources:
+        with source.open() as stream:
+            digest = hashlib.file_digest(stream, "sha256").hexdigest()  # type: ignore[call-overload]
+        with replacing(folder / digest) as draft:
+            source.copy_to(draft)
+            home.flush(draft)
+        rows.append((job.id, field, source.name, digest))
+    for changed in (folder, *folder.parents[:2]):
+        home.flush(changed)
+    with transaction(write=True) as db:
+        _check_open(_one(db, job.id))
+        db.executemany("INSERT OR IGNORE INTO job_files VALUES (?, ?, ?, ?)", rows)
+        db.execute("UPDATE jobs SET changed = ? WHERE id = ?", (time.time(), job.id))
+
+
+def find(job_id: str) -> Job:
+    with transaction() as db:
+        return _one(db, job_id)
+
+
+def every(*states: str) -> list[Job]:
+    """Oldest first."""
+    with transaction() as db:
+        rows = db.execute("SELECT * FROM jobs ORDER BY created")
+        return [_job(row) for row in rows if not states or row["state"] in states]
+
+
+def move(
+    job_id: str, origins: Sequence[str], state: State, error: object = None, to_review: int = 0
+) -> bool:
+    """Change a job's state, if it is still in one of `origins`."""
+    with transaction(write=True) as db:
+        moved = db.execute(
+            "UPDATE jobs SET state = ?, error = ?, to_review = ?, changed = ?, attempts = attempts + ? "
+            "WHERE id = ? AND state IN (SELECT value FROM json_each(?))",
+            (
+                state,
+                json.dumps(error),
+                to_review,
+                time.time(),
+                state == "running",
+                job_id,
+                json.dumps(origins),
+            ),
+        )
+        return bool(moved.rowcount)
+
+
+def postpone(job_id: str) -> None:
+    """Queue a job again without counting its attempt: the server stopped, and not the job."""
+    with transaction(write=True) as db:
+        db.execute(
+            "UPDATE jobs SET state = 'queued', attempts = attempts - 1 WHERE id = ? AND state = 'running'",
+            (job_id,),
+        )
+
+
+def corrections(job: Job) -> dict[int, str]:
+    with transaction() as db:
+        return dict(
+            db.execute("SELECT item, label FROM corrections WHERE job = ?", (job.id,)).fetchall()
+        )
+
+
+def correct(job: Job, item: int, label: str, doubtful: Sequence[int]) -> None:
+    """Record a person's label. The job is kept until each of the `doubtful` items has one."""
+    with transaction(write=True) as db:
+        db.execute("REPLACE INTO corrections VALUES (?, ?, ?)", (_one(db, job.id).id, item, label))
+        done = {
+            row[0] for row in db.execute("SELECT item FROM corrections WHERE job = ?", (job.id,))
+        }
+        left = len(set(doubtful) - done)
+        db.execute(
+            "UPDATE jobs SET to_review = ?, changed = ? WHERE id = ?", (left, time.time(), job.id)
+        )
+
+
+def delete(job: Job) -> None:
+    with transaction(write=True) as db:
+        db.execute("DELETE FROM jobs WHERE id = ?", (job.id,))
+    shutil.rmtree(job.folder, ignore_errors=True)
+
+
+def forget(pipeline: str, model: str) -> None:
+    """Delete the finished jobs of a model, whose uploads and reports may show what was erased."""
+    for job in every("done", "failed", "cancelled"):
+        if job.operation.startswith(f"{pipeline}/") and job.model in (model, None):
+            delete(job)
+
+
+def expire() -> None:
+    oldest = time.time() - settings().keep_jobs_hours * 3600
+    folders, jobs = list(home.folder("jobs").iterdir()), every()
+    for job in jobs:
+        if job.state not in ("queued", "running") and not job.to_review and job.changed < oldest:
+            delete(job)
+    known = {job.folder for job in jobs}
+    for folder in folders:
+        if folder not in known:  # left by a crash in the middle of deleting
+            shutil.rmtree(folder, ignore_errors=True)
+
+
+def _check_open(job: Job) -> None:
+    if job.state != "open":
+        raise Conflict(f"The job {job.id} is {job.state}, and takes no more files. Make another.")
+
+
+def _one(db: sqlite3.Connection, job_id: str) -> Job:
+    if row := db.execute("SELECT * FROM jobs WHERE id = ?", (job_id,)).fetchone():
+        return _job(row)
+    raise NotFound(
+        f"There is no job {job_id!r}. Finished jobs expire after {settings().keep_jobs_hours:g} hours."
+    )
+
+
+def _job(row: sqlite3.Row) -> Job:
+    decoded = {name: json.loads(row[name] or "null") for name in ("options", "outputs", "error")}
+    return Job(**{**row, **decoded})

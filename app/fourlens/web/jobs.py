@@ -1,0 +1,100 @@
+"""Jobs, over REST and as pages."""
+
+from typing import Any
+
+from flask import Blueprint, Response, render_template, request, url_for
+
+from fourlens import pipelines
+from fourlens.jobs import submitting
+from fourlens.jobs.submitting import JobReport
+from fourlens.operations import MEDIA_TYPES
+from fourlens.options import Report
+from fourlens.store import jobs
+from fourlens.web import api, uploads
+from fourlens.web.access import needs
+from fourlens.web.api import route
+
+blueprint = Blueprint("jobs", __name__)
+
+
+class JobList(Report):
+    jobs: list[JobReport]
+
+
+class Uploaded(Report):
+    files: list[str]
+
+
+@route(blueprint, "GET /jobs", answer=JobList)
+def every() -> JobList:
+    """List the jobs, newest first."""
+    return JobList(jobs=[submitting.report(job) for job in reversed(jobs.every())])
+
+
+@route(blueprint, "POST /jobs/open/<pipeline>/<verb>", answer=JobReport, status=201)
+def open_job(pipeline: str, verb: str) -> JobReport:
+    """Open a job whose files are uploaded one by one. It takes the operation's options."""
+    operation = pipelines.operation(f"{pipeline}/{verb}")
+    return submitting.report(
+        submitting.draft(
+            operation, uploads.options(operation.options), request.values.getlist("output")
+        )
+    )
+
+
+@route(blueprint, "POST /jobs/<job_id>/files", file_help="Files for an open job.")
+def add_files(job_id: str) -> None:
+    """Add files to an open job. One that is sent twice counts once."""
+    jobs.add_files(jobs.find(job_id), "file", uploads.sources("file"))
+
+
+@route(blueprint, "GET /jobs/<job_id>/files", answer=Uploaded)
+def files(job_id: str) -> Uploaded:
+    """List the files that have arrived, to go on with an upload that was cut off."""
+    return Uploaded(files=[source.name for source in jobs.find(job_id).files()["file"]])
+
+
+@route(blueprint, "POST /jobs/<job_id>/start", answer=JobReport, status=202)
+def start(job_id: str) -> Response:
+    """Queue an open job."""
+    return api.accepted(submitting.start(jobs.find(job_id)))
+
+
+@route(blueprint, "GET /jobs/<job_id>", "predict", answer=JobReport)
+def show(job_id: str) -> JobReport:
+    """Show a job's state, progress and time left."""
+    return submitting.report(jobs.find(job_id))
+
+
+@route(blueprint, "GET /jobs/<job_id>/results/<output>", "predict", suffixes=list(MEDIA_TYPES))
+def result(job_id: str, output: str) -> Response:
+    """Fetch one of a finished job's `outputs`, such as `json`."""
+    return api.download(submitting.result_path(jobs.find(job_id), output))
+
+
+@route(blueprint, "POST /jobs/<job_id>/cancel", "predict", answer=JobReport)
+def cancel(job_id: str) -> JobReport:
+    """Stop a job that has not finished."""
+    jobs.move(job_id, jobs.UNFINISHED, "cancelled")
+    return show(job_id)
+
+
+@route(blueprint, "DELETE /jobs/<job_id>")
+def delete(job_id: str) -> None:
+    """Delete a job with its uploads and results, stopping it if need be."""
+    jobs.delete(jobs.find(job_id))
+
+
+@blueprint.get("/jobs/<job_id>")
+@needs("predict")
+def page(job_id: str) -> str:
+    job = jobs.find(job_id)
+    operation, shown = pipelines.operation(job.operation), dict[str, Any](report=None)
+    if job.state == "done":
+        shown["report"] = operation.report.model_validate_json(
+            submitting.result_path(job).read_bytes()
+        )
+        shown["pictures"] = {
+            name: url_for(".api_result", job_id=job.id, output=name) for name in job.outputs
+        }
+    return render_template("job.html", job=submitting.report(job), operation=operation, **shown)

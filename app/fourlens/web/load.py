@@ -1,0 +1,24 @@
+"""Admission of requests to a web worker's memory."""
+
+from contextlib import AbstractContextManager
+
+from flask import Flask, current_app, request
+
+from fourlens.admission import Budget
+from fourlens.settings import settings
+
+MOST_AT_ONCE = 40
+"""Fewer than the server has threads, so that the health routes always find one."""
+
+
+def register(app: Flask) -> None:
+    app.extensions["budget"] = Budget(
+        settings().work_memory_mb * 2**20 // settings().workers, MOST_AT_ONCE
+    )
+
+
+def admitted() -> AbstractContextManager[None]:
+    """The upload is read first: a slow one then holds a thread, but no place among the workers."""
+    _ = request.files
+    budget: Budget = current_app.extensions["budget"]
+    return budget.request()

@@ -1,0 +1,98 @@
+"""Saved models, over REST and as pages."""
+
+from flask import Blueprint, Response, render_template
+
+from fourlens import charts, management, pipelines
+from fourlens.errors import InvalidOption, NotFound
+from fourlens.management import History, Listings
+from fourlens.options import NewName, Options
+from fourlens.scratch import Scratch
+from fourlens.store import archives, models
+from fourlens.web import api, uploads
+from fourlens.web.api import route
+
+blueprint = Blueprint("models", __name__)
+
+_ONE = "/models/<pipeline>/<model>"
+
+
+class ImportOptions(Options):
+    name: NewName | None = None
+    """A name for it here. By default, the one that it had."""
+
+
+@route(blueprint, "GET /models", answer=Listings)
+def every() -> Listings:
+    """List the models."""
+    return management.listings()
+
+
+@route(
+    blueprint,
+    "POST /models",
+    answer=models.Saved,
+    options=ImportOptions,
+    file_help="An exported model.",
+    status=201,
+)
+def import_model(options: ImportOptions) -> models.Saved:
+    """Import a model. It is checked and tried first, and no code in it is run."""
+    files = uploads.sources("file")
+    if len(files) != 1:
+        raise InvalidOption("`file` takes one exported model.", "file")
+    return management.import_model(files[0], options.name).report
+
+
+@route(blueprint, f"GET {_ONE}", answer=History)
+def history(pipeline: str, model: str) -> History:
+    """Show each version's options, data and scores. `name@3` asks for one version."""
+    return management.history(pipelines.known(pipeline), model)
+
+
+@route(blueprint, f"GET {_ONE}/curve", suffixes=[".svg"])
+def curve(pipeline: str, model: str) -> Response:
+    """Draw a network's training loss and held-back score."""
+    steps = models.find(pipelines.known(pipeline), model).report.scores.get("curve")
+    if not steps:
+        raise NotFound(f"{model} is not a network, so it has no training curve.")
+    samples = [step["samples"] for step in steps]
+    lines = {
+        title: (samples, [step[key] for step in steps])
+        for key, title in (("loss", "training loss"), ("score", "held-back score"))
+    }
+    return api.content(charts.line_chart(lines, "samples seen", ""), "curve.svg")
+
+
+@route(blueprint, f"GET {_ONE}/export", suffixes=[".zip"])
+def export(pipeline: str, model: str) -> Response:
+    """Export a model as one file. A face gallery's holds personal data, and says so."""
+    found, scratch = models.find(pipelines.known(pipeline), model), Scratch()
+    archives.export(found, path := scratch.new_path(".zip"))
+    mark = ".personal-data" if archives.is_personal(found) else ""
+    return api.download(path, f"{found.report.name}{mark}.fourlens.zip")
+
+
+@route(blueprint, f"POST {_ONE}/rollback", answer=models.Saved)
+def rollback(pipeline: str, model: str) -> models.Saved:
+    """Make the version `name@3` the one that answers, by saving it again as the newest."""
+    return management.roll_back(pipelines.known(pipeline), model).report
+
+
+@route(blueprint, f"DELETE {_ONE}")
+def delete(pipeline: str, model: str) -> None:
+    """Delete the version `name@3`, or a whole model with its examples and finished jobs."""
+    management.delete(pipelines.known(pipeline), model)
+
+
+@blueprint.get("/models")
+def index() -> str:
+    return render_template("models/index.html", models=management.listings().models, problem=None)
+
+
+@blueprint.get(_ONE)
+def page(pipeline: str, model: str) -> str:
+    found = history(pipeline, model)
+    card = models.find(pipeline, model).folder / "CARD.md"
+    return render_template(
+        "models/model.html", history=found, card=card.read_text("utf-8") if card.exists() else None
+    )

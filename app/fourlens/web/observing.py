@@ -1,0 +1,67 @@
+"""Request ids, the log of requests, and Prometheus metrics.
+
+None of them shows a path as it was asked for, which may hold a name or a key: only its route.
+"""
+
+import logging
+import os
+import re
+import secrets
+import time
+
+import prometheus_client as prometheus
+from flask import Flask, Response, g, request
+from prometheus_client.multiprocess import MultiProcessCollector
+
+from fourlens.web.access import needs
+
+
+def register(app: Flask) -> None:
+    registry = prometheus.CollectorRegistry()
+    labels = ("method", "route", "status")
+    seconds = prometheus.Histogram(
+        "fourlens_request_seconds", "Time to answer.", labels, registry=registry
+    )
+    if "PROMETHEUS_MULTIPROC_DIR" in os.environ:  # each worker's counts are in a file there
+        registry = prometheus.CollectorRegistry()
+        MultiProcessCollector(registry)  # type: ignore[no-untyped-call]
+    app.logger.setLevel(logging.INFO)
+    app.log_exception = _log_exception  # type: ignore[assignment,method-assign]
+
+    @app.before_request
+    def start() -> None:
+        given = request.headers.get("X-Request-Id", "")
+        g.request_id = (
+            given if re.fullmatch(r"[\w-]{1,64}", given, re.ASCII) else secrets.token_hex(8)
+        )
+        g.start = time.perf_counter()
+
+    @app.after_request
+    def finish(response: Response) -> Response:
+        method, route = (
+            (request.method, request.url_rule.rule) if request.url_rule else ("-", "unknown")
+        )
+        elapsed = time.perf_counter() - g.start
+        seconds.labels(method, route, response.status_code).observe(elapsed)
+        if request.endpoint not in ("healthz", "readyz", "metrics", "static"):
+            app.logger.info(
+                "%s %s %s %d %.0f ms",
+                g.request_id,
+                method,
+                route,
+                response.status_code,
+                elapsed * 1e3,
+            )
+        response.headers["X-Request-Id"] = g.request_id
+        return response
+
+    @app.get("/metrics")
+    @needs("predict")
+    def metrics() -> Response:
+        return Response(
+            prometheus.generate_latest(registry), content_type=prometheus.CONTENT_TYPE_LATEST
+        )
+
+
+def _log_exception(info: tuple[type[BaseException], BaseException, None]) -> None:
+    logging.getLogger("fourlens").error("%s failed", g.request_id, exc_info=info)

@@ -1,0 +1,79 @@
+// The review queue of a sorted batch, worked by keyboard.
+
+import { attempt, element, json, send } from "./http.js";
+
+const { url } = document.getElementById("review").dataset;
+const form = document.getElementById("verdict");
+const [left, current, choices, page, list] = ["left", "current", "choices", "page", "documents"].map((id) => document.getElementById(id));
+const { documents } = await json(await send("GET", url));
+const percent = (share) => `${Math.round(100 * share)}%`;
+const waits = (entry) => !entry.label && !entry.error;
+
+// What needs a person comes first.
+const queue = documents.map((entry, number) => ({ ...entry, url: `${url}/${number}` })).sort((a, b) => waits(b) - waits(a));
+let at = 0;
+
+function caption({ label, reviewed, error, candidates: [best] }) {
+  if (error) return "unreadable";
+  if (reviewed) return `${label} ✓`;
+  return best ? `${best.label}${label ? "" : "?"} ${percent(best.score)}` : "blank";
+}
+
+function select(index) {
+  queue[at].button.ariaPressed = "false";
+  at = Math.max(Math.min(index, queue.length - 1), 0);
+  const entry = queue[at];
+  const count = queue.filter(waits).length;
+  entry.button.ariaPressed = "true";
+  left.textContent = count ? `${count} to review` : "Nothing left to review";
+  current.textContent = entry.error ?? entry.file + (entry.whole ? "" : `, pages ${entry.first_page} to ${entry.last_page}`);
+  page.hidden = Boolean(entry.error);
+  if (!entry.error) page.src = `${entry.url}/page`;
+  choices.replaceChildren(
+    ...entry.candidates.map(({ label, score }, i) =>
+      element("button", { type: "button", onclick: () => give(label) }, element("kbd", {}, i + 1), ` ${label}, ${percent(score)}`),
+    ),
+  );
+}
+
+function give(label) {
+  const entry = queue[at];
+  const earlier = entry.label;
+  // The queue moves on at once, so that a fast typist's next key is for the next document.
+  entry.label = label;
+  select([...queue.slice(at), ...queue].some(waits) ? queue.indexOf([...queue.slice(at), ...queue].find(waits)) : at + 1);
+  attempt(form, async () => {
+    await send("PUT", entry.url, new URLSearchParams({ label })).catch((problem) => {
+      entry.label = earlier;
+      select(queue.indexOf(entry));
+      throw problem;
+    });
+    entry.reviewed = true;
+    entry.button.classList.remove("doubtful");
+    entry.button.lastChild.textContent = caption(entry);
+  });
+}
+
+queue.forEach((entry, index) => {
+  const picture = entry.error ? [] : [element("img", { loading: "lazy", alt: entry.file, src: `${entry.url}/page?side=220` })];
+  const properties = { type: "button", className: waits(entry) ? "doubtful" : "", onclick: () => select(index) };
+  entry.button = element("button", properties, ...picture, element("span", {}, caption(entry)));
+  list.append(element("li", {}, entry.button));
+});
+select(0);
+
+form.addEventListener("submit", (event) => {
+  event.preventDefault();
+  give(form.elements.label.value);
+  form.elements.label.value = "";
+  form.elements.label.blur();
+});
+
+document.addEventListener("keydown", (event) => {
+  if (event.target.matches("input") || event.ctrlKey || event.metaKey || event.altKey) return;
+  const keys = { ArrowRight: () => select(at + 1), ArrowLeft: () => select(at - 1), t: () => form.elements.label.focus() };
+  const choice = /^[1-5]$/.test(event.key) && choices.children[event.key - 1];
+  if (!choice && !keys[event.key]) return;
+  event.preventDefault();
+  choice ? choice.click() : keys[event.key]();
+});

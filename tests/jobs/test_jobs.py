@@ -1,0 +1,186 @@
+import io
+import os
+import signal
+import time
+import zipfile
+
+import pytest
+
+import made
+from fourlens import documents
+from fourlens.jobs import submitting
+from fourlens.jobs.dispatcher import MOST_ATTEMPTS, Dispatcher
+from fourlens.sources import Source
+from fourlens.store import jobs, models
+from served import serving, until
+
+PHOTO = made.saved(made.portrait()[0], "me.png")
+MANY = [Source(f"{n}.png", page.content) for n, page in enumerate(made.pages() * 30)]
+
+
+@pytest.fixture
+def dispatcher():
+    running = Dispatcher()
+    running.start()
+    yield running
+    running.stop()
+
+
+def post(client, route, *files, prefer="", **fields):
+    data = {"file": list(map(made.upload, files)), **fields}
+    return client.post(f"/api/v1/{route}", data=data, headers={"Prefer": prefer}, buffered=True)
+
+
+def finished(client, reply):
+    assert reply.status_code == 202, reply.text
+    return until(
+        lambda: (job := client.get(reply.location).json)["state"] not in jobs.UNFINISHED and job
+    )
+
+
+def busy(job_id):
+    return until(
+        lambda: (now := submitting.report(jobs.find(job_id)).progress) and now.share and now
+    )
+
+
+def test_a_job_gives_the_answer_that_a_request_would(client, dispatcher):
+    job = finished(
+        client,
+        post(
+            client, "hair/segment", PHOTO, prefer="respond-async", output="mask", method="textbook"
+        ),
+    )
+    result = client.get(f"/api/v1/jobs/{job['id']}/results/mask", buffered=True)
+    assert result.data == post(client, "hair/segment", PHOTO, output="mask", method="textbook").data
+
+
+def test_a_model_taught_over_rest_answers_the_next_request(client, dispatcher):
+    reply = post(
+        client,
+        "faces/train",
+        *made.faces(),
+        prefer="wait=90",
+        name="123",
+        cropped="true",
+        method="textbook",
+    )
+    assert reply.json["people"] == 4
+    reply = post(client, "faces/identify", made.saved(made.face(2, 9), "who.png"), model="123")
+    assert [(face["box"], face["label"]) for face in reply.json["faces"]] == [
+        ([0, 0, 84, 96], "person 2")
+    ]
+    client.delete("/api/v1/faces/galleries/123/people/person 2")
+    assert jobs.every() == []
+
+
+def test_a_failure_has_a_plain_reason(client, dispatcher):
+    job = finished(client, post(client, "documents/train", *made.pages(["letter"]), name="m"))
+    assert (job["state"], job["error"]["type"]) == ("failed", "urn:fourlens:unusable-examples")
+    assert (
+        "at least two types" in client.get(f"/api/v1/jobs/{job['id']}/results/json").json["detail"]
+    )
+
+
+def test_a_running_job_shows_its_progress_and_can_be_cancelled(client, dispatcher):
+    job = post(client, "documents/sort", *MANY).json
+    assert busy(job["id"]).seconds_left is not None
+    assert client.post(f"/api/v1/jobs/{job['id']}/cancel").json["state"] == "cancelled"
+    until(lambda: not dispatcher._groups)
+    assert (jobs.find(job["id"]).state, list(jobs.find(job["id"]).results.iterdir())) == (
+        "cancelled",
+        [],
+    )
+
+
+def test_a_job_that_keeps_crashing_fails_with_its_reason(client, dispatcher):
+    reply, killed = post(client, "documents/sort", *MANY), set()
+    for _ in range(MOST_ATTEMPTS):
+        (group,) = until(lambda: dispatcher._groups - killed)
+        killed.add(group)
+        os.killpg(group, signal.SIGKILL)
+    assert "died 3 times" in finished(client, reply)["error"]["detail"]
+
+
+def test_a_job_runs_again_once_after_the_server_is_killed():
+    with serving("healthz") as server:
+        job = server.call("POST", "documents/sort", *MANY).json()
+        busy(job["id"])
+        server.kill()
+    with serving("healthz") as server:
+        until(lambda: jobs.find(job["id"]).state == "done")
+        assert len(server.call("GET", f"jobs/{job['id']}/results/json").json()["documents"]) == len(
+            MANY
+        )
+    assert jobs.find(job["id"]).attempts == 2
+
+
+def test_a_batch_is_uploaded_in_parts_reviewed_and_learned_from(client, dispatcher, configure):
+    documents.train(made.pages(each=6), documents.TrainOptions(name="own"))
+    job = post(client, "jobs/open/documents/sort", model="own").json["id"]
+    files = [
+        made.saved(made.page(kind, 50 + n), f"{n}.png")
+        for n, kind in enumerate(["table", "chart", "chart"])
+    ]
+    for part in (files[:2], files[1:]):
+        assert post(client, f"jobs/{job}/files", *part).status_code == 204
+    assert client.get(f"/api/v1/jobs/{job}/files").json["files"] == ["0.png", "1.png", "2.png"]
+    assert finished(client, post(client, f"jobs/{job}/start"))["to_review"] == 2
+
+    configure(keep_jobs_hours=0)
+    for number in (1, 2):
+        jobs.expire()
+        assert (
+            client.put(
+                f"/api/v1/documents/batches/{job}/{number}", data={"label": "chart"}
+            ).status_code
+            == 204
+        )
+    archive = zipfile.ZipFile(
+        io.BytesIO(client.get(f"/api/v1/documents/batches/{job}?output=zip", buffered=True).data)
+    )
+    assert archive.namelist() == ["table/0.png", "chart/1.png", "chart/2.png", "sorted.csv"]
+    finished(client, post(client, f"documents/batches/{job}/teach", name="own"))
+    assert models.find("documents", "own").report.data["pages"] == {
+        "chart": 2,
+        "columns": 6,
+        "letter": 6,
+        "table": 6,
+    }
+
+    time.sleep(0.01)
+    jobs.expire()
+    assert (jobs.every(), list((jobs.home.root() / "jobs").iterdir())) == ([], [])
+
+
+def test_an_albums_group_is_named_once(client, dispatcher):
+    collins, _, *hoppers = made.people()
+    post(client, "faces/enrol", collins, name="g", person="Collins")
+    job = finished(client, post(client, "faces/album", *hoppers, model="g"))
+    assert post(client, f"faces/albums/{job['id']}/groups/1", person="Hopper").json["enrolled"] == 2
+    assert (
+        post(client, "faces/identify", made.saved(made.admiral(), "a.png"), model="g").json[
+            "faces"
+        ][0]["label"]
+        == "Hopper"
+    )
+
+
+def test_a_full_queue_and_a_full_disk_are_refused(client, configure):
+    configure(max_queued_jobs=1)
+    replies = [post(client, "documents/sort", PHOTO) for _ in range(2)]
+    assert [(reply.status_code, "Retry-After" in reply.headers) for reply in replies] == [
+        (202, False),
+        (503, True),
+    ]
+    configure(min_free_mb=10**12)
+    assert post(client, "documents/sort", PHOTO).status_code == 507
+
+
+def test_work_too_long_for_a_request_says_how_to_make_it_a_job(client, configure):
+    configure(max_request_seconds=0.05)
+    stack = made.stack([made.page("table")] * 3)
+    assert "Prefer: respond-async" in post(client, "documents/classify", stack).json["detail"]
+    assert client.post("/documents", data={"file": made.upload(stack)}).location.startswith(
+        "/jobs/"
+    )
