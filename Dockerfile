@@ -1,17 +1,6 @@
-# docker build -t fourlens .                  serving, without TensorFlow
-# docker build -t fourlens --target full .    also trains networks
+# docker build -t fourlens .                  serves, without TensorFlow
+# docker build -t fourlens --target full .    also trains networks, and has dlib
 ARG BASE=python:3.11-slim-bookworm
-
-FROM ${BASE} AS build
-WORKDIR /source
-COPY requirements requirements
-RUN python3 -m venv /opt/fourlens \
-    && /opt/fourlens/bin/pip install --no-cache-dir -r requirements/serve.txt
-COPY . .
-RUN /opt/fourlens/bin/pip install --no-cache-dir --no-deps .
-
-FROM build AS build-full
-RUN /opt/fourlens/bin/pip install --no-cache-dir -r requirements/train.txt
 
 FROM ${BASE} AS system
 # hadolint ignore=DL3008
@@ -19,16 +8,40 @@ RUN apt-get update \
     && apt-get install -y --no-install-recommends libexpat1 tesseract-ocr \
     && rm -rf /var/lib/apt/lists/* \
     && install -d -m 1777 /data
-ENV PATH=/opt/fourlens/bin:$PATH FOURLENS_HOME=/data/home
+ENV PATH=/opt/fourlens/bin:$PATH
+
+FROM system AS build
+WORKDIR /source
+COPY requirements requirements
+RUN python3 -m venv /opt/fourlens && pip install --no-cache-dir -r requirements/serve.txt
+COPY . .
+# hadolint ignore=DL3013
+RUN pip install --no-cache-dir --no-deps . \
+    && NUMBA_CACHE_DIR=/opt/fourlens/kernels python -c \
+        "from fourlens.pipelines import PIPELINES, package; [package(p).warm_up() for p in PIPELINES]" \
+    && chmod -R a+rX /opt/fourlens/kernels
+
+FROM build AS build-full
+# hadolint ignore=DL3008
+RUN apt-get update \
+    && apt-get install -y --no-install-recommends cmake g++ make \
+    && rm -rf /var/lib/apt/lists/* \
+    && pip install --no-cache-dir -r requirements/train.txt dlib==20.0.1
+
+FROM system AS runtime
+# All that is written goes to the volume, so the root can be read-only and the user anyone.
+ENV FOURLENS_HOME=/data/home HOME=/data TMPDIR=/data NUMBA_CACHE_DIR=/data/kernels
 VOLUME /data
 EXPOSE 8000
-HEALTHCHECK --start-period=90s CMD ["python", "-c", "import urllib.request as u; u.urlopen('http://127.0.0.1:8000/readyz')"]
+HEALTHCHECK --start-period=120s \
+    CMD ["python", "-c", "import urllib.request as u; u.urlopen('http://127.0.0.1:8000/readyz')"]
 USER 10001
-ENTRYPOINT ["fourlens"]
+# numba uses its cache only where it can write.
+ENTRYPOINT ["sh", "-c", "cp -ru /opt/fourlens/kernels /data 2>/dev/null; exec fourlens \"$@\"", "--"]
 CMD ["serve", "--host", "0.0.0.0"]
 
-FROM system AS full
+FROM runtime AS full
 COPY --from=build-full /opt/fourlens /opt/fourlens
 
-FROM system AS serve
+FROM runtime AS serve
 COPY --from=build /opt/fourlens /opt/fourlens

@@ -18,7 +18,8 @@ from fourlens.sources import Source
 HERE = Path(__file__).parent
 EXTRA = """
 import sys, numpy, sklearn_extra.cluster as extra
-print(extra.KMedoids(256, metric="precomputed", random_state=0).fit(numpy.load(sys.argv[1]).astype("f")).inertia_)
+model = extra.KMedoids(256, metric="precomputed", random_state=0)
+print(model.fit(numpy.load(sys.argv[1]).astype("f")).inertia_)
 """
 
 

@@ -19,7 +19,10 @@ def in_scratch(tmp_path, monkeypatch):
 
 
 def test_help_imports_nothing_heavy():
-    script = "import sys; from fourlens.cli import main; main(['--help'], standalone_mode=False); print(*sys.modules)"
+    script = (
+        "import sys; from fourlens.cli import main; main(['--help'], "
+        "standalone_mode=False); print(*sys.modules)"
+    )
     words = subprocess.run(
         [sys.executable, "-c", script], capture_output=True, text=True, check=True
     ).stdout.split()

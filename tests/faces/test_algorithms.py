@@ -62,7 +62,7 @@ def test_a_crop_follows_the_pose(side):
 
 def test_faces_of_one_photo_are_never_grouped():
     vectors = np.eye(3, dtype="f")[[0, 1, 1, 0, 1, 2, 2]]
-    assert naming.grouped(vectors, np.array([0, 0, 1, 2, 3, 4, 4]), 0.5).tolist() == [
+    assert naming.grouped(vectors, np.array([0, 0, 1, 2, 3, 4, 4]), np.full(7, 0.25)).tolist() == [
         2,
         1,
         1,

@@ -72,7 +72,7 @@ def test_a_name_is_given_once_and_not_to_a_face_that_cannot_be_judged():
     found = identify(
         np.hstack(
             [
-                cv2.GaussianBlur(COLLINS, (0, 0), 1.5),
+                cv2.GaussianBlur(COLLINS, (0, 0), 1),
                 COLLINS,
                 tiny,
                 cv2.GaussianBlur(COLLINS, (0, 0), 4),

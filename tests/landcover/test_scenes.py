@@ -242,7 +242,10 @@ def test_areas_are_those_on_the_ground(crs, transform, km2):
 def test_a_file_cannot_name_another(tmp_path):
     made.geotiff(BANDS).copy_to(tmp_path / "private.tif")
     band = f"<SimpleSource><SourceFilename>{tmp_path}/private.tif</SourceFilename></SimpleSource>"
-    vrt = f'<VRTDataset rasterXSize="90" rasterYSize="60"><VRTRasterBand band="1">{band}</VRTRasterBand></VRTDataset>'
+    vrt = (
+        '<VRTDataset rasterXSize="90" rasterYSize="60"><VRTRasterBand band="1">'
+        f"{band}</VRTRasterBand></VRTDataset>"
+    )
     with pytest.raises(UnreadableFile, match=r"scene\.tif is not a picture"):
         mapped(Source("scene.tif", vrt.encode()))
 

@@ -62,14 +62,10 @@ def fit(
 def threshold(sureness: Array, right: Array, precision: float) -> float:
     """The lowest probability above which pages are right at least as often as `precision`.
 
-    Both what was observed and what the probabilities themselves promise must reach it: on a few
-    hundred pages, either alone is often lucky.
+    That is judged half by what was observed and half by what the probabilities themselves promise:
+    on a few hundred pages, one mistake more or less would otherwise move it far.
     """
     order = np.argsort(-sureness)
-    counts = np.arange(1, len(order) + 1)
-    observed, promised = np.cumsum(right[order]) / counts, np.cumsum(sureness[order]) / counts
-    margin = np.sqrt(precision * (1 - precision) / len(order))
-    good = np.flatnonzero(
-        np.minimum(observed, promised) >= min(precision + margin, (1 + precision) / 2)
-    )
-    return float(sureness[order][good[-1]]) if len(good) else precision
+    expected = np.cumsum((right[order] + sureness[order]) / 2) / np.arange(1, len(order) + 1)
+    good = np.flatnonzero(expected >= precision)
+    return float(sureness[order][good[-1]]) if len(good) else 2 * precision - 1

@@ -118,7 +118,9 @@ def fit_around(
         graph, network = (trained.graph, Network(trained.graph)) if trained else (None, None)
         codebook = new_codebook(examples, options.method != "textbook", options)
     features, blocks, logits = measured(examples, network, codebook, with_network=borrows)
-    machine, left_out, distances = machines.fit_radial(features, blocks, types, groups)
+    # Beside a network, a third of the size does as well.
+    dimensions = 320 if trained else 900
+    machine, left_out, distances = machines.fit_radial(features, blocks, types, groups, dimensions)
 
     scores = {"machine": left_out, **({"network": logits} if trained else {})}
     fair = splits.held_back(types, 10, groups) if trained else np.ones(len(types), bool)
@@ -181,9 +183,9 @@ def _familiar(distances: Array, types: Array, groups: Array) -> list[float]:
     """How far each type's pages lie from their nearest fellow, at most and as a rule."""
     fellows = (types[:, None] == types) & (groups[:, None] != groups)
     nearest = np.where(fellows, distances, np.inf).min(axis=1)
-    usual = np.quantile(nearest, 0.9)
+    usual = np.quantile(nearest, 0.98)
     limits = []
     for one in range(types.max() + 1):
         own = nearest[types == one]
-        limits.append(float((len(own) * np.quantile(own, 0.9) + 3 * usual) / (len(own) + 3)))
+        limits.append(float((len(own) * np.quantile(own, 0.98) + 3 * usual) / (len(own) + 3)))
     return limits

@@ -11,7 +11,6 @@ import numpy as np
 from fourlens.arrays import Array
 from fourlens.components import principal_axes
 
-_DIMENSIONS = 320
 _GAMMA = 0.5
 _COPY = 0.03  # a squared distance; between two examples it is 2 on average
 
@@ -48,7 +47,11 @@ class RadialMachine:
 
 
 def fit_radial(
-    features: Array, blocks: Sequence[tuple[int, float]], labels: Array, groups: Array
+    features: Array,
+    blocks: Sequence[tuple[int, float]],
+    labels: Array,
+    groups: Array,
+    dimensions: int = 900,
 ) -> tuple[RadialMachine, Array, Array]:
     """The machine, each example's scores with its group left out, and their squared distances.
 
@@ -65,7 +68,7 @@ def fit_radial(
     ).astype("f")
     features *= scale
 
-    axes = principal_axes(features, _DIMENSIONS)
+    axes = principal_axes(features, dimensions)
     points, lengths = features @ axes.T, np.einsum("ij,ij->i", features, features)
     distances = lengths[:, None] + lengths - 2 * (points @ points.T)
     np.fill_diagonal(distances, 0)

@@ -24,8 +24,10 @@ RATES = np.array([1e-1, 1e-2, 1e-3, 1e-4])
 class Strangers:
     """How well people who are not enrolled match a person who is."""
 
+    kinds: Array
+    """`(kinds, dimensions)`: kinds of face, each the mean of several people."""
     limits: Array
-    """`(2, rates)`: the cosine that each of the `RATES` of strangers reach with the mean of k photos
+    """`(2, rates)`: the likeness that each of the `RATES` of strangers reach with the mean of k photos
     is the first row, plus the second over k."""
 
     def threshold(self, rate: float, photos: Array) -> Array:
@@ -35,6 +37,15 @@ class Strangers:
         within = np.array([np.interp(depth, depths, row) for row in self.limits])
         steady, fading = within + slope * max(depth - depths[-1], 0)
         return np.asarray(steady + fading / photos)
+
+
+def commonness(vectors: Array, kinds: Array) -> Array:
+    """What is taken off a face's cosines to give its likeness to others.
+
+    Faces of one kind all match one another fairly well, so without this their strangers would be
+    named more often than other people's.
+    """
+    return np.asarray(0.25 * np.sort(vectors @ kinds.T, axis=-1)[..., -3:].mean(axis=-1))
 
 
 def features(describer: Network, chips: Sequence[Chip]) -> list[Array]:
@@ -90,7 +101,11 @@ class Base:
         projections = [
             Projection(models.widened(arrays, f"axes{n}"), arrays[f"origin{n}"]) for n in range(2)
         ]
-        return Network(self.model.read(DESCRIBER)), projections, Strangers(arrays["limits"])
+        return (
+            Network(self.model.read(DESCRIBER)),
+            projections,
+            Strangers(arrays["kinds"], arrays["limits"]),
+        )
 
     @property
     def strangers(self) -> Strangers:
@@ -103,7 +118,7 @@ class Base:
 
 
 def general_file(projections: Sequence[Projection], strangers: Strangers) -> bytes:
-    arrays = {"limits": strangers.limits}
+    arrays = dict(vars(strangers))
     for n, projection in enumerate(projections):
         arrays |= {**models.narrowed(projection.axes, f"axes{n}"), f"origin{n}": projection.origin}
     return models.npz(**arrays)

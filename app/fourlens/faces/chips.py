@@ -59,13 +59,13 @@ class Sighting:
 
     @property
     def flaw(self) -> str | None:
-        """Why the face cannot be judged."""
+        """Why the face cannot be judged. Blurred faces all match one another."""
         if min(self.box[2:]) < _SMALLEST:
             return "too small"
         face = np.log(self.chip.grey((48, 48)) + np.float32(10))
         soft, softer = (cv2.GaussianBlur(face, (0, 0), sigma) for sigma in (1, 4))
         fine, coarse = (np.abs(a - b)[8:-8, 8:-8].mean() for a, b in ((face, soft), (soft, softer)))
-        return "too blurred" if fine <= 0.14 * coarse + 1e-3 else None
+        return "too blurred" if fine <= 0.23 * coarse + 1e-3 else None
 
 
 def unpacked(content: bytes, cropped: bool) -> Chip:

@@ -36,7 +36,10 @@ def subject(
         if abs(face.centre - at) > max(face.box[2:]):
             raise UnusableExamples(f"{source.name} has no face at {at.real:g},{at.imag:g}.", "at")
     elif (face := chips.prominent(seen, picture.size)) is None:  # type: ignore[assignment]
-        message = f"{source.name} shows {len(seen)} faces, and none stands out. Crop it, or say which with `at`."
+        message = (
+            f"{source.name} shows {len(seen)} faces, and none stands out. Crop it, or say "
+            "which with `at`."
+        )
         raise UnusableExamples(message, "file")
     if finder and face.flaw:
         raise UnusableExamples(

@@ -12,7 +12,7 @@ from fourlens.faces.spaces import Space
 
 _MOST_FITTED = 2500
 # Galleries differ in how easily they are mistaken, so the mean rate is held below the promised one.
-_CAUTION = 0.6
+_CAUTION = 0.75
 
 
 @dataclass(frozen=True)
@@ -41,16 +41,17 @@ class Matcher:
         self._starts = np.cumsum(self.counts) - self.counts
         self._general = space.general
         self._means = self._mean_of_each(vectors[:, self._general])
+        self._commonness = space.commonness(self._means)
         self._own = self._own_projection() if space.method == "features" else None
         self._own_means = self._mean_of_each(unit(self._own(vectors))) if self._own else None
-        self._likeness = self._usual_likeness() if space.method == "features" else 0.0
+        self._usual = self._usual_likeness() if space.method == "features" else 0.0
 
     def match(self, probe: Array, stranger_rate: float) -> Match:
         if self.space.method == "textbook":
             k = self.space.options["neighbours"]
             scores, nearest = neighbours.vote(probe, self.vectors, self.owners, len(self.names), k)
             return Match(scores, np.zeros_like(scores), int(nearest[scores.argmax()]))
-        scores = likeness = self._means @ probe[self._general]
+        scores = likeness = self._likeness_to_each(probe[self._general])
         if self._own and self._own_means is not None:
             weight = 0.85 if self.space.cropped else 0.4
             scores = (1 - weight) * likeness + weight * (self._own_means @ unit(self._own(probe)))
@@ -63,13 +64,11 @@ class Matcher:
 
     def thresholds(self, stranger_rate: float) -> Array:
         """For each person. A stranger has a chance with every one, so more people need higher ones."""
-        return (
-            limits(self.space, stranger_rate, self.counts) * (1 - self._likeness) + self._likeness
-        )
+        return limits(self.space, stranger_rate, self.counts) * (1 - self._usual) + self._usual
 
     @property
     def doubt(self) -> float:
-        """A cosine that many strangers reach."""
+        """A likeness that many strangers reach."""
         return float(limits(self.space, 0.2, np.full(1, 3))[0])
 
     @property
@@ -81,11 +80,14 @@ class Matcher:
         return self._order[self._starts[person] :][: self.counts[person]]
 
     def likeness_to_own(self, photo: int) -> tuple[float | None, Array]:
-        """A photo's cosine with its person's other photos, if there are any, and with each person."""
+        """A photo's likeness to its person's other photos, if there are any, and to each person."""
         vectors, others = self.vectors[:, self._general], self.photos_of(self.owners[photo])
-        others = others[others != photo]
-        own = float(unit(vectors[others].sum(axis=0)) @ vectors[photo]) if len(others) else None
-        return own, self._means @ vectors[photo]
+        rest = vectors[others[others != photo]]
+        own = likeness(self.space, unit(rest.sum(axis=0)), vectors[photo]) if len(rest) else None
+        return own, self._likeness_to_each(vectors[photo])
+
+    def _likeness_to_each(self, probe: Array) -> Array:
+        return np.asarray(self._means @ probe - self._commonness - self.space.commonness(probe))
 
     def _mean_of_each(self, vectors: Array) -> Array:
         return unit(np.add.reduceat(vectors[self._order], self._starts))
@@ -107,8 +109,12 @@ class Matcher:
         return max(float((pairs * measured + 3 * assumed) / (pairs + 3)), 0)
 
 
+def likeness(space: Space, one: Array, other: Array) -> float:
+    return float(one @ other - space.commonness(np.stack([one, other])).sum())
+
+
 def limits(space: Space, stranger_rate: float, counts: Array) -> Array:
-    """The cosine that names each of some people, given how many photos each has."""
+    """The likeness that names each of some people, given how many photos each has."""
     if space.method == "deep":
         return np.full(len(counts), deep.threshold(stranger_rate, len(counts)))
     return space.base.strangers.threshold(_CAUTION * stranger_rate / len(counts), counts)

@@ -151,7 +151,11 @@ def album(gallery: Gallery, sources: Sequence[Source], options: IdentifyOptions)
         limit = matching.limits(gallery.space, 5 * options.stranger_rate, np.ones(len(strangers)))[
             0
         ]
-        groups = grouped(vectors, np.array([face.number for face, _, _ in strangers]), limit)
+        groups = grouped(
+            vectors,
+            np.array([face.number for face, _, _ in strangers]),
+            limit / 2 + gallery.space.commonness(vectors),
+        )
         for (face, _, _), group in zip(strangers, groups.tolist(), strict=True):
             face.group = group
     report = AlbumReport(
@@ -166,24 +170,32 @@ def album(gallery: Gallery, sources: Sequence[Source], options: IdentifyOptions)
     return Album(report, [thumbnail for _, _, thumbnail in found])
 
 
-def grouped(vectors: Array, photos: Array, limit: float) -> Array:
-    """Group numbers from 1, largest first. Two faces of one photo are never one person."""
+def grouped(vectors: Array, photos: Array, needs: Array) -> Array:
+    """Group numbers from 1, largest first. Two faces of one photo are never one person.
+
+    Two faces match where their cosine reaches the sum of their `needs`.
+    """
     pairs = []
     for start in range(0, len(vectors), 512):
-        cosines = np.tril(vectors[start : start + 512] @ vectors.T, start - 1)
-        best = cosines.argpartition(-min(10, len(vectors)), axis=1)[:, -10:]
+        margins = np.tril(
+            vectors[start : start + 512] @ vectors.T - needs[start : start + 512, None] - needs,
+            start - 1,
+        )
+        best = margins.argpartition(-min(10, len(vectors)), axis=1)[:, -10:]
         pairs += [
-            (cosines[a, b], start + a, b)
+            (margins[a, b], start + a, b)
             for a in range(len(best))
             for b in best[a]
-            if cosines[a, b] >= limit
+            if margins[a, b] > 0
         ]
     owners, sums = np.arange(len(vectors)), vectors.copy()
     members = [{photo} for photo in photos.tolist()]
     for _, one, other in sorted(pairs, reverse=True):
         a, b = owners[one], owners[other]
         # Their means must match too, so that one look-alike cannot chain two people together.
-        alike = sums[a] @ sums[b] >= limit * np.linalg.norm(sums[a]) * np.linalg.norm(sums[b])
+        alike = sums[a] @ sums[b] >= (needs[one] + needs[other]) * np.linalg.norm(
+            sums[a]
+        ) * np.linalg.norm(sums[b])
         if alike and members[a].isdisjoint(members[b]):
             owners[owners == b], sums[a], members[a] = a, sums[a] + sums[b], members[a] | members[b]
     _, places, sizes = np.unique(owners, return_inverse=True, return_counts=True)

@@ -12,7 +12,7 @@ Side = Annotated[int, Field(ge=8, le=128)]
 
 
 class DetectOptions(Options):
-    face_confidence: float = Field(0.5, ge=0.05, le=1)
+    face_confidence: float = Field(0.65, ge=0.05, le=1)
     """How sure it must be that something is a face. This has no bearing on whose face it is."""
 
 

@@ -33,33 +33,50 @@ def fit(describer: Network, chips: Sequence[Chip], people: Array) -> tuple[bytes
     )
     blocks = [np.vstack(parts) for parts in zip(*described, strict=True)]
 
-    def projections(chosen: Array) -> list[Projection]:
-        return [
-            _projection(block[np.tile(chosen, 2)], np.tile(people[chosen], 2)) for block in blocks
-        ]
+    def fitted(chosen: Array) -> tuple[list[Projection], Array, Array]:
+        twice = np.tile(chosen, 2)
+        projections = [_projection(block[twice], np.tile(people, 2)[twice]) for block in blocks]
+        vectors = base.embedded(projections, [block[: len(chips)] for block in blocks])
+        return projections, vectors, _kinds(vectors[chosen], people[chosen])
 
     impostors: list[list[Array]] = [[], [], []]
     genuine = []
     for fold in track(range(_FOLDS), "Calibrating"):
         held = people % _FOLDS == fold
-        vectors, who = (
-            base.embedded(projections(~held), [b[: len(chips)][held] for b in blocks]),
-            people[held],
-        )
+        _, vectors, kinds = fitted(~held)
+        vectors, who = vectors[held], people[held]
+        common = base.commonness(vectors, kinds)
         for person in np.unique(who):
-            own = vectors[who == person]
-            genuine += (own[1:] @ own[0]).tolist()
+            own = np.flatnonzero(who == person)
             for count, scores in enumerate(impostors[: len(own)], 1):
-                scores.append(vectors[who != person] @ base.unit(own[:count].sum(axis=0)))
+                mean = base.unit(vectors[own[:count]].sum(axis=0))
+                likeness = vectors @ mean - common - base.commonness(mean, kinds)
+                scores.append(likeness[who != person])
+                genuine += likeness[own[1:]].tolist() if count == 1 else []
+    projections, _, kinds = fitted(people >= 0)
     limits = [np.quantile(np.concatenate(scores), 1 - RATES) for scores in impostors if scores]
     strangers = Strangers(
-        np.polynomial.polynomial.polyfit(1 / np.arange(1, len(limits) + 1), limits, 1)
+        kinds, np.polynomial.polynomial.polyfit(1 / np.arange(1, len(limits) + 1), limits, 1)
     )
     matched = {
         f"pairs_matched_at_{rate:g}": round(float(np.mean(genuine > limit)), 4)
         for rate, limit in zip(RATES, limits[0], strict=True)
     }
-    return base.general_file(projections(people >= 0), strangers), matched
+    return base.general_file(projections, strangers), matched
+
+
+def _kinds(vectors: Array, people: Array) -> Array:
+    """The means of clusters of faces. A cluster of under eight people could give one of them away."""
+    from sklearn.cluster import KMeans
+
+    broad = principal_axes(vectors - vectors.mean(axis=0), 40)
+    groups = KMeans(min(len(set(people)) // 12 + 1, 80), random_state=0).fit_predict(
+        vectors @ broad.T
+    )
+    large = [group for group in np.unique(groups) if len(set(people[groups == group])) >= 8]
+    return base.unit(
+        np.array([vectors[groups == group].mean(axis=0) for group in large] or [0 * vectors[0]])
+    )
 
 
 def _degraded(chip: Chip, rng: np.random.Generator) -> Chip:
@@ -85,7 +102,8 @@ def _degraded(chip: Chip, rng: np.random.Generator) -> Chip:
 def _projection(samples: Array, people: Array) -> Projection:
     """Principal components, then the axes on which people differ most for how much each varies.
 
-    Unlike the textbook's, it keeps weak axes too, which matter for people it has not seen.
+    Unlike the textbook's, it keeps weak axes too, which matter for people it has not seen, and it damps
+    the strongest, which tell only sex and age.
     """
     from scipy import linalg
 
@@ -101,7 +119,7 @@ def _projection(samples: Array, people: Array) -> Projection:
     within = np.cov((points - means[who]).T)
     within += 0.3 * within.trace() / len(within) * np.eye(len(within))
     ratios, mixes = linalg.eigh(np.cov(points.T), within)
-    axes = ((mixes * ratios**-0.1)[:, ::-1][:, :_DIMENSIONS].T @ components / spread).astype(
+    axes = ((mixes * ratios**-0.3)[:, ::-1][:, :_DIMENSIONS].T @ components / spread).astype(
         np.float32
     )
     return Projection(axes, axes @ mean)

@@ -67,7 +67,7 @@ def verify(files: FilesLike, options: VerifyOptions | None = None) -> Plain[Veri
     faces = [enrolling.subject(photo, space.finder, options.face_confidence) for photo in photos]
     one, other = space.vectors([face.chip for face in faces])
     score, limit = (
-        round(float(one @ other), 4),
+        round(matching.likeness(space, one, other), 4),
         round(matching.limits(space, options.stranger_rate, np.ones(1))[0], 4),
     )
     return Plain(

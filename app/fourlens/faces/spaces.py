@@ -51,6 +51,12 @@ class Space:
             return self._vectors(groups[0])
         return np.vstack(list(track(parallel_map(self._vectors, groups), "Features", len(groups))))
 
+    def commonness(self, vectors: Array) -> Array:
+        """What is taken off each vector's cosines, to give its likeness to others."""
+        if self.method != "features":
+            return np.zeros(vectors.shape[:-1], np.float32)
+        return base.commonness(vectors, self.base.strangers.kinds)
+
     def fitted(self, chips: Sequence[Chip], people: Sequence[str]) -> tuple["Space", Array]:
         """The space for these people, and their vectors in it. Only the textbook's depends on them."""
         if self.method != "textbook":

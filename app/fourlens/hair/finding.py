@@ -1,6 +1,7 @@
 """Where the network sees hair: one look at the whole photo, then closer ones."""
 
 import math
+from collections.abc import Sequence
 
 import cv2
 import numpy as np
@@ -9,42 +10,49 @@ from fourlens.arrays import Array, Mask, Pixels
 from fourlens.hair.framing import framed
 from fourlens.networks import Network
 
-FAST_SIDE = 224
-_SIDES = (224, 288)
-_WIDE_SIDE = 512
+NO_HAIR = np.float32(-8)
+_FIRST_SIDE, _WIDE_SIDE = 224, 512
+_CLOSE_SIDES = (256, 320)
 _MOST_HEADS = 24
+_LEAST_MEAN_LOGIT = 1.3
 
 
 def logits(network: Network, photo: Pixels, thorough: bool) -> Array:
     """`(height, width)`: positive where there is hair."""
-    first = _look(network, photo, FAST_SIDE)
+    first = _look(network, photo, _FIRST_SIDE)
     if not thorough:
-        return first
+        return _without_doubts(first)
     side = math.sqrt(first.size)
-    boxes = _surroundings(first > -1)
+    boxes = _surroundings(first > 0)
     if any(math.sqrt(w * h) > 0.7 * side for _, _, w, h in boxes):
-        return (
-            np.asarray(first + _look(network, photo, _SIDES[1]) + _mirrored_looks(network, photo))
-            / 4
-        )
+        return _without_doubts(_close_looks(network, photo, _CLOSE_SIDES))
     # Heads are small or absent, so some may have been too small to see.
-    if side > 1.5 * FAST_SIDE:
-        boxes = _surroundings(
-            (first > -1) | (_look(network, photo, min(_WIDE_SIDE, int(side))) > 0)
-        )
-    found = np.full_like(first, -8)
+    if side > 1.5 * _FIRST_SIDE:
+        boxes = _surroundings((first > 0) | (_look(network, photo, min(_WIDE_SIDE, int(side))) > 0))
+    found = np.full_like(first, NO_HAIR)
     for x, y, w, h in sorted(boxes, key=lambda box: -box[2] * box[3])[:_MOST_HEADS]:
         part = np.s_[y : y + h, x : x + w]
-        closer = (
-            _look(network, photo[part], FAST_SIDE)
-            + _look(network, photo[part][:, ::-1], FAST_SIDE)[:, ::-1]
-        ) / 2
-        np.maximum(found[part], closer, out=found[part])
+        np.maximum(
+            found[part], _close_looks(network, photo[part], _CLOSE_SIDES[:1]), out=found[part]
+        )
+    return _without_doubts(found)
+
+
+def _close_looks(network: Network, photo: Pixels, sides: Sequence[int]) -> Array:
+    """The mean over several sizes, and over the photo and its mirror image."""
+    looks = [_look(network, photo[:, ::way], side)[:, ::way] for side in sides for way in (1, -1)]
+    return np.asarray(sum(looks)) / np.float32(len(looks))
+
+
+def _without_doubts(found: Array) -> Array:
+    """Pieces that the network is nowhere sure of are shadows, fur or a bald head's stubble."""
+    count, pieces, stats, _ = cv2.connectedComponentsWithStats((found > 0).view(np.uint8))
+    for piece in range(1, count):
+        x, y, w, h, _ = stats[piece]
+        part, own = found[y : y + h, x : x + w], pieces[y : y + h, x : x + w] == piece
+        if cv2.mean(part, own.view(np.uint8))[0] < _LEAST_MEAN_LOGIT:
+            part[own] = NO_HAIR
     return found
-
-
-def _mirrored_looks(network: Network, photo: Pixels) -> Array:
-    return np.asarray(sum(_look(network, photo[:, ::-1], side) for side in _SIDES))[:, ::-1]
 
 
 def _look(network: Network, photo: Pixels, side: int) -> Array:

@@ -28,8 +28,8 @@ def matte(photo: Pixels, chance: Array, radius: float, softness: float) -> Pixel
     window = (2 * max(round(radius / step), 1) + 1,) * 2
     lines = cv2.blur(_lines(cv2.blur(_moments(guide, target), window), softness**2), window)
     result = np.zeros(photo.shape[:2], np.uint8)
-    for rows, (wide,) in strips(photo, lines):
-        _apply(np.ascontiguousarray(photo[rows]), wide, result[rows])
+    for rows, (wide, said) in strips(photo, lines, chance):
+        _apply(np.ascontiguousarray(photo[rows]), wide, said, result[rows])
     return result
 
 
@@ -54,13 +54,16 @@ def foreground(photo: Pixels, alpha: Pixels) -> Pixels:
 def strips(photo: Array, *layers: Array) -> Iterator[tuple[slice, list[Array]]]:
     """The `layers` enlarged to the photo's size a strip at a time, so that memory stays small."""
     height, width = photo.shape[:2]
-    across, down = layers[0].shape[1] / width, layers[0].shape[0] / height
     step = max(_STRIP_PIXELS // width, 1)
-    for top in range(0, height, step):
+
+    def strip(layer: Array, top: int) -> Array:
+        across, down = layer.shape[1] / width, layer.shape[0] / height
         matrix = np.array([[across, 0, across / 2 - 0.5], [0, down, (top + 0.5) * down - 0.5]])
         size, flags = (width, min(step, height - top)), cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-        wide = [cv2.warpAffine(a, matrix, size, None, flags, cv2.BORDER_REPLICATE) for a in layers]
-        yield slice(top, top + step), wide
+        return cv2.warpAffine(layer, matrix, size, None, flags, cv2.BORDER_REPLICATE)
+
+    for top in range(0, height, step):
+        yield slice(top, top + step), [strip(layer, top) for layer in layers]
 
 
 def _nearby(colours: Array, weights: Array) -> Array:
@@ -112,12 +115,14 @@ def _lines(means: Array, ridge: float) -> Array:
 
 
 @kernel
-def _apply(photo: Pixels, lines: Array, out: Pixels) -> None:
+def _apply(photo: Pixels, lines: Array, chance: Array, out: Pixels) -> None:
     for y in range(out.shape[0]):
         for x in range(out.shape[1]):
             value = lines[y, x, 3]
             for channel in range(3):
                 value += lines[y, x, channel] * photo[y, x, channel]
+            # What is certain, such as a click, is not overruled.
+            value = min(max(value, 255 * chance[y, x] - 110), 255 * chance[y, x] + 110)
             # A little more contrast, so that solid hair is opaque and the ground is clear.
             out[y, x] = min(max((value - np.float32(127.5)) * np.float32(1.25) + 128, 0), 255)
 

@@ -150,7 +150,7 @@ class Hair:
         hair = np.count_nonzero(self.logits > 0)
         if not hair:
             return np.zeros(photo.shape[:2], np.uint8)
-        return matting.matte(photo, self._chance, radius=np.sqrt(hair) / 60, softness=8)
+        return matting.matte(photo, self._chance, radius=np.sqrt(hair) / 30, softness=6)
 
 
 def _tinted(photo: Pixels, mask: Mask) -> Pixels:

@@ -24,7 +24,6 @@ from fourlens.sources import FileLike, FilesLike, Source, listed
 from fourlens.store import models
 
 _WORKING_SIDE = {"best": 1536, "fast": 512}
-_NO_HAIR = -8
 
 
 class HairScores(Report):
@@ -47,7 +46,7 @@ def segment(file: FileLike, options: SegmentOptions | None = None) -> Hair:
 def hair_in(source: Source, picture: Picture, options: SegmentOptions) -> Hair:
     photo, clicks = picture.pixels, _clicks(options, picture)
     if options.method == "textbook":
-        signs = np.where(hair_by_rule(photo, options), np.float32(-_NO_HAIR), np.float32(_NO_HAIR))
+        signs = np.where(hair_by_rule(photo, options), -finding.NO_HAIR, finding.NO_HAIR)
         logits: Array = cv2.resize(signs, photo.shape[1::-1], interpolation=cv2.INTER_NEAREST_EXACT)
     else:
         network = models.load("hair", options.model, _network)
@@ -61,7 +60,7 @@ def hair_in(source: Source, picture: Picture, options: SegmentOptions) -> Hair:
                 f"`head` cannot be {options.head}: {len(boxes)} were found.", "head"
             )
         near = cv2.dilate((numbers == options.head).view(np.uint8), np.ones((9, 9), np.uint8)) > 0
-        logits = np.where(near & np.isin(numbers, (0, options.head)), logits, np.float32(_NO_HAIR))
+        logits = np.where(near & np.isin(numbers, (0, options.head)), logits, finding.NO_HAIR)
     return Hair(source, picture, logits, options)
 
 
@@ -123,7 +122,10 @@ def _clicks(options: SegmentOptions, picture: Picture) -> list[tuple[int, int, b
     for field, numbers in (("add", options.add), ("remove", options.remove)):
         for x, y in zip(numbers[::2], numbers[1::2], strict=True):
             if not (0 <= x < width and 0 <= y < height):
-                message = f"The point {x:g},{y:g} of `{field}` is outside the photo, which is {width} × {height}."
+                message = (
+                    f"The point {x:g},{y:g} of `{field}` is outside the photo, which is {width} × "
+                    f"{height}."
+                )
                 raise InvalidOption(f"{message} Give x,y from its top left corner.", field)
             clicks.append((int(x / picture.scale[0]), int(y / picture.scale[1]), field == "add"))
     return clicks

@@ -71,7 +71,10 @@ class Dispatcher(threading.Thread):
         with home.locked("jobs", job.id):  # wait until that process is really gone
             pass
         if job.state == "running" and job.attempts >= MOST_ATTEMPTS:
-            detail = f"The job's process died {job.attempts} times. It may need more memory than the server has."
+            detail = (
+                f"The job's process died {job.attempts} times. It may need more memory than "
+                "the server has."
+            )
             jobs.move(
                 job.id, ["running"], "failed", {"type": "urn:fourlens:crashed", "detail": detail}
             )

@@ -108,7 +108,7 @@ def _costs(pairs: Array, borders: Array, sums: Array, pixels: int) -> Array:
             chi_squared += (one - other) ** 2 / (one + other + np.float32(1e-6))
         edge = borders[index, 1] / borders[index, 0]
         size = a[0] * b[0] / (a[0] + b[0]) / pixels
-        costs[index] = (edge + np.sqrt(colour_gap) / 2 + 10 * chi_squared) * size**0.3
+        costs[index] = (edge + np.sqrt(colour_gap) / 5 + 10 * chi_squared) * size**0.3
     return costs
 
 

@@ -10,7 +10,7 @@ from fourlens.meanshift.options import SegmentOptions, ShiftOptions
 
 _MOST_STEPS = 5e9  # about half a minute on one core
 _MOST_EXACT_PIXELS = 16e6
-_USUAL_STRENGTH = 16
+_USUAL_STRENGTH = 13
 
 
 def regions(picture: Pixels, options: SegmentOptions) -> Array:

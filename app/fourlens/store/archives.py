@@ -23,7 +23,10 @@ from fourlens.store.database import transaction
 from fourlens.store.examples import Example
 from fourlens.store.galleries import Photo
 
-NOTICE = "This file holds personal data: people's names, photos of their faces, and vectors that recognise them."
+NOTICE = (
+    "This file holds personal data: people's names, photos of their faces, and "
+    "vectors that recognise them."
+)
 
 
 def export(model: models.Model, file: Path | IO[bytes], with_pictures: bool = True) -> None:

@@ -65,7 +65,8 @@ def check_room() -> None:
     """Uploads stop short of a full disk, so that there is room left to delete and to finish."""
     if shutil.disk_usage(folder()).free < settings().min_free_mb * 2**20:
         raise StorageFailed(
-            f"The server has under {settings().min_free_mb} MB of disk left. Delete some jobs, scenes or models."
+            f"The server has under {settings().min_free_mb} MB of disk left. Delete some "
+            "jobs, scenes or models."
         )
 
 

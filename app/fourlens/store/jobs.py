@@ -70,7 +70,8 @@ def create(
             )
         row = (secrets.token_hex(12), operation, model, json.dumps(options), json.dumps(outputs))
         db.execute(
-            "INSERT INTO jobs (id, operation, model, options, outputs, created, changed) VALUES (?, ?, ?, ?, ?, ?, ?)",
+            "INSERT INTO jobs (id, operation, model, options, outputs, created, changed) "
+            "VALUES (?, ?, ?, ?, ?, ?, ?)",
             (*row, time.time(), time.time()),
         )
     return find(row[0])

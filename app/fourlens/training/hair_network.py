@@ -27,6 +27,7 @@ from fourlens.training.loop import Task
 
 BATCH_SIZE = 12
 _KEPT_SIDE = 512
+_SIDES = ((0.48, [160, 160, 192, 224]), (0.86, [160, 224, 256, 288]), (1, [224, 288, 320, 320]))
 
 
 def build() -> keras.Model:
@@ -49,7 +50,7 @@ def task(
 
     def batch(rng: np.random.Generator, done: float) -> tuple[Array, dict[str, Array]]:
         # One network serves every size. The small ones are cheap, so they come first.
-        side = int(rng.choice([160, 160, 192, 224] if done < 0.55 else [160, 224, 256, 288]))
+        side = int(rng.choice(next(sides for until, sides in _SIDES if done < until)))
         drawn = [hair_samples.sample(sets, backgrounds, side, rng) for _ in range(BATCH_SIZE)]
         pixels, truth = (np.stack(part).astype(np.float32) for part in zip(*drawn, strict=True))
         return pixels, {"hair": truth}

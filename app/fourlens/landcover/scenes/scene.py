@@ -101,7 +101,10 @@ class Scene:
             self.scratch.path in band.raster.path.parents
             for band in (*self.bands, *(self.clouds or ())[:1])
         ):
-            message = "A cluster's workers read the scene themselves. Give it as unpacked GeoTIFF or JPEG 2000 files."
+            message = (
+                "A cluster's workers read the scene themselves. Give it as unpacked GeoTIFF "
+                "or JPEG 2000 files."
+            )
             raise InvalidOption(message, "file")
         return spread(partial(_alone, self, work), self.windows())
 

@@ -1,0 +1,34 @@
+"""Generated requests get no 5xx, and no answer that the OpenAPI document does not describe."""
+
+import schemathesis
+from hypothesis import HealthCheck, given, settings
+from schemathesis.specs.openapi import checks
+
+CHECKS = (
+    schemathesis.checks.not_a_server_error,
+    checks.status_code_conformance,
+    checks.content_type_conformance,
+    checks.response_schema_conformance,
+)
+
+
+def test_the_api_keeps_its_contract(client, configure):
+    configure(max_queued_jobs=10**6)
+    operations = list(
+        schemathesis.openapi.from_wsgi("/openapi.json", client.application).get_all_operations()
+    )
+    assert len(operations) > 50
+    for operation in operations:
+
+        @settings(
+            max_examples=10,
+            derandomize=True,
+            deadline=None,
+            database=None,
+            suppress_health_check=list(HealthCheck),
+        )
+        @given(operation.ok().as_strategy())
+        def check(case):
+            case.call_and_validate(checks=CHECKS)
+
+        check()
