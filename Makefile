@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test lint pins
+.PHONY: run test lint bench pins
 
 run: .venv/serve
 	$(BIN)/fourlens serve $(ARGS)
@@ -15,6 +15,13 @@ lint: .venv/dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	$(BIN)/hadolint Dockerfile
+
+# make bench DATA=folder; docs/measurements.md says what the folder holds.
+bench: .venv/dev
+	$(BIN)/pip install --quiet -r benchmarks/requirements.txt
+	for name in bayes scene; do $(BIN)/python benchmarks/$$name.py || exit; done
+	for name in people medoids pages regions interfaces service load cluster accuracy; do \
+		$(BIN)/python benchmarks/$$name.py $(DATA) || exit; done
 
 # Writes the pinned lists again from pyproject.toml. Needs uv.
 PIN := uv pip compile pyproject.toml --quiet --universal --python-version 3.11 --no-header --no-annotate

@@ -6,6 +6,9 @@ import tempfile
 import time
 from pathlib import Path
 
+ALL_CORES = dict(os.environ)
+"""The environment as it was, for servers."""
+
 for _name in (
     "OPENBLAS_NUM_THREADS",
     "OMP_NUM_THREADS",
@@ -28,7 +31,7 @@ def data_folder(description):
     parser.add_argument(
         "data", type=Path, help="the data folder that docs/measurements.md describes"
     )
-    return parser.parse_args().data
+    return parser.parse_args().data.resolve()
 
 
 def seconds(work, repeats=5, clock=time.perf_counter):

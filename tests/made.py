@@ -66,9 +66,9 @@ def geotiff(bands, name="scene.tif", driver="GTiff", edit=None, **profile):
     count, height, width = bands.shape
     with rasterio.MemoryFile() as file:
         with file.open(driver, width, height, count, dtype=bands.dtype, **UTM | profile) as dataset:
-            dataset.write(bands)
             if edit:
                 edit(dataset)
+            dataset.write(bands)
         return Source(name, file.read())
 
 

@@ -12,21 +12,30 @@ from pydantic import AfterValidator
 
 from fourlens.errors import TooLarge, UnreadableFile, UnusableExamples
 from fourlens.settings import settings
-from fourlens.sources import FilesLike, Source, listed
+from fourlens.sources import FilesLike, Source, listed, readable
 
 _CLUTTER = re.compile(r"\.(?!\.?$).*|__MACOSX|thumbs\.db|desktop\.ini|Icon\r|@eaDir", re.IGNORECASE)
+_PICTURE = re.compile(
+    r"\.(jpe?g|jp2|png|webp|hei[cf]|avif|tiff?|gif|bmp|p[bgp]m|pdf)", re.IGNORECASE
+)
 _UTF8_NAME = 0x800
 
 
 def gather(files: FilesLike) -> Iterator[Source]:
     """Each file, with folders and zips opened, and without what file managers leave behind."""
-    for source in listed(files):
+    sources = listed(files)
+    for source in sources:
+        found: Iterable[Source] = [source]
         if isinstance(source.content, Path) and source.is_folder:
-            found: Iterable[Source] = _walk(source.content)
+            found = _walk(source.content)
         elif source.path.suffix.lower() == ".zip":
-            found = unzipped(source)
-        else:
-            found = [source]
+            try:
+                found = unzipped(source)
+            except UnreadableFile:
+                if (
+                    len(sources) == 1
+                ):  # among others it is one more bad file, for its reader to report
+                    raise
         yield from (file for file in found if not is_clutter(file.path))
 
 
@@ -61,24 +70,33 @@ def check_archive(name: str, sizes: list[int]) -> None:
 
 
 def by_label(files: FilesLike) -> dict[str, list[Source]]:
-    """Examples grouped by their folders. Folders that wrap all of them are not labels."""
-    sources = sorted(gather(files), key=lambda source: source.name)
-    filed = [source for source in sources if len(source.path.parts) > 1]
-    if not filed:
-        raise UnusableExamples(
-            "No examples are in folders. Make a folder for each label, named after it.", "file"
-        )
-    depth = 0
-    while len({source.path.parts[depth] for source in filed}) == 1:
-        deeper = [source for source in filed if len(source.path.parts) > depth + 2]
-        if not deeper:
-            break
-        filed, depth = deeper, depth + 1
+    """Examples grouped by their folders. In a zip or an upload, folders that wrap them are not labels."""
+    sources, depth = sorted(gather(files), key=lambda source: source.name), 0
+    while not any(file.is_folder for file in listed(files)) and _wraps(sources, depth):
+        depth += 1
     groups: dict[str, list[Source]] = {}
-    for source in filed:
-        groups.setdefault(tidy_label(source.path.parts[depth]), []).append(source)
+    for source in sources:
+        if len(source.path.parts) > depth + 1:
+            groups.setdefault(tidy_label(source.path.parts[depth]), []).append(source)
+        elif _PICTURE.fullmatch(source.path.suffix):
+            message = f"{source.name} is in no label's folder. Move it into one, or leave it out."
+            raise UnusableExamples(message, "file")
+    if not groups:
+        raise UnusableExamples(
+            "There are no examples. Make a folder for each label, named after it.", "file"
+        )
     _refuse_empty_folders(files, groups)
     return groups
+
+
+def _wraps(sources: list[Source], depth: int) -> bool:
+    """Whether there is one folder at this depth, and it holds labels' folders rather than examples."""
+    inside = [source.path for source in sources if len(source.path.parts) > depth + 1]
+    subfolders = {path.parts[depth + 1] for path in inside if len(path.parts) > depth + 2}
+    has_examples = any(
+        len(path.parts) == depth + 2 and _PICTURE.fullmatch(path.suffix) for path in inside
+    )
+    return len({path.parts[depth] for path in inside}) == 1 and len(subfolders) > has_examples
 
 
 def tidy_label(label: str) -> str:
@@ -111,7 +129,7 @@ def _walk(root: Path) -> Iterator[Source]:
         subfolders.sort()
         for name in sorted(names):
             path = Path(folder, name)
-            yield Source(path.relative_to(root).as_posix(), path)
+            yield Source(readable(path.relative_to(root)), path)
 
 
 def _member_name(member: zipfile.ZipInfo) -> str:

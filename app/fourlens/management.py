@@ -1,7 +1,7 @@
 """Looking after saved models, for the web and the CLI alike."""
 
 from fourlens import pipelines
-from fourlens.errors import Conflict
+from fourlens.errors import Conflict, DamagedModel
 from fourlens.options import Report
 from fourlens.sources import Source
 from fourlens.store import archives, jobs, models
@@ -20,6 +20,8 @@ class Listings(Report):
 class History(Report):
     versions: list[models.Saved]
     """Newest first. That one answers."""
+    damaged: list[int]
+    """Earlier versions that cannot be read."""
     personal_data: bool
     """Whether its export holds people's names and faces."""
 
@@ -38,8 +40,17 @@ def listings() -> Listings:
 def history(pipeline: str, reference: str) -> History:
     model = models.find(pipeline, reference)
     numbers = [] if "@" in reference else models.versions(pipeline, model.report.name)[::-1]
-    versions = [models.find(pipeline, f"{model.report.name}@{number}").report for number in numbers]
-    return History(versions=versions or [model.report], personal_data=archives.is_personal(model))
+    versions, damaged = [], []
+    for number in numbers:
+        try:
+            versions.append(models.find(pipeline, f"{model.report.name}@{number}").report)
+        except DamagedModel:
+            damaged.append(number)
+    return History(
+        versions=versions or [model.report],
+        damaged=damaged,
+        personal_data=archives.is_personal(model),
+    )
 
 
 def roll_back(pipeline: str, reference: str) -> models.Model:

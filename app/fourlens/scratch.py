@@ -1,11 +1,12 @@
 """Temporary files and folders."""
 
 import itertools
+import os
 import shutil
 import tempfile
 import weakref
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from fourlens.sources import Source
@@ -24,7 +25,7 @@ class Scratch:
     """A folder that lasts as long as something refers to it."""
 
     def __init__(self) -> None:
-        self.path = Path(tempfile.mkdtemp(prefix="fourlens-"))
+        self.path = Path(tempfile.mkdtemp(prefix=f"fourlens-{os.getpid()}-"))
         self._numbers = itertools.count()
         self.close = weakref.finalize(self, shutil.rmtree, self.path, ignore_errors=True)
 
@@ -43,3 +44,13 @@ class Scratch:
         path = self.new_path()
         source.copy_to(path)
         return path
+
+
+def sweep() -> None:
+    """Remove the scratch folders of processes that were killed."""
+    for folder in Path(tempfile.gettempdir()).glob("fourlens-*-*"):
+        with suppress(ValueError, PermissionError, OverflowError):
+            try:
+                os.kill(int(folder.name.split("-")[1]), 0)
+            except ProcessLookupError:
+                shutil.rmtree(folder, ignore_errors=True)

@@ -28,7 +28,7 @@ class Source:
 
     @classmethod
     def of(cls, file: "FileLike") -> "Source":
-        return file if isinstance(file, Source) else cls(Path(file).name, Path(file))
+        return file if isinstance(file, Source) else cls(readable(Path(file).name), Path(file))
 
     @property
     def path(self) -> PurePosixPath:
@@ -89,6 +89,11 @@ def listed(files: FilesLike) -> list[Source]:
     if isinstance(files, Source | str | os.PathLike):
         return [Source.of(files)]
     return [Source.of(file) for file in files]
+
+
+def readable(path: str | Path) -> str:
+    """A name from the disk as proper text, even if it is in an old encoding."""
+    return os.fsencode(path).decode(errors="replace")
 
 
 def file_name(text: str) -> str:

@@ -49,7 +49,7 @@ export function enhancePickers(form) {
     });
   }
   document.addEventListener("paste", ({ clipboardData }) => {
-    if (clipboardData.files.length) setFiles(form.elements.file, [...clipboardData.files]);
+    if (clipboardData.files.length) setFiles(form.querySelector("#file"), [...clipboardData.files]);
   });
 }
 

@@ -69,7 +69,7 @@ export async function attempt(form, work) {
     return await work((share) => (share < 1 ? (bar.value = share) : bar.removeAttribute("value")));
   } catch (problem) {
     if (!(problem instanceof Problem)) throw problem;
-    const control = form.elements[problem.field];
+    const control = [...form.elements].find(({ name }) => name && name === problem.field);
     const message = form.querySelector(`[id="${control?.id}-error"]`) ?? form.querySelector("p.error");
     const parts = problem.message.split("`").map((text, i) => (i % 2 ? element("code", {}, text) : text));
     message.replaceChildren(...parts);

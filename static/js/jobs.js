@@ -47,8 +47,8 @@ export async function submitInParts(operation, data, onUpload) {
 }
 
 async function reopened(id) {
-  const open = id && (await json(await send("GET", API))).jobs.some((job) => job.id === id && job.state === "open");
-  return open ? { id, ...(await json(await send("GET", `${API}/${id}/files`))) } : null;
+  const job = id && (await send("GET", `${API}/${id}`).then(json, () => null));
+  return job?.state === "open" ? { id, ...(await json(await send("GET", `${API}/${id}/files`))) } : null;
 }
 
 async function patiently(request) {

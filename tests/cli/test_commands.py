@@ -1,5 +1,6 @@
 import csv
 import json
+import os
 import subprocess
 import sys
 
@@ -107,3 +108,19 @@ def test_a_batch_never_overwrites_someone_elses_table(cli, tmp_path):
         in cli("faces", "detect", "*.png", "--out", "mine.jsonl", fails=True).stderr
     )
     assert (tmp_path / "mine.jsonl").read_text() == '{"a": 1}\n'
+
+
+def test_a_batch_is_done_again_when_its_gallery_has_changed(cli, tmp_path):
+    made.written(made.faces(2), tmp_path / "people")
+    (tmp_path / "people/person 0/0.png").rename(
+        tmp_path / os.fsdecode(b"people/person 0/caf\xe9.png")
+    )
+    cli("faces", "train", "people", "--name", "g", "--cropped")
+    for name in ("person 1", "Renamed"):
+        cli("faces", "rename", name, "--person", "person 1", "--model", "g")
+        cli("faces", "identify", "people", "--model", "g", "--out", "who.csv")
+        assert (tmp_path / "who.csv").read_text().count(f",{name},") >= 4
+    assert (
+        "another kind of batch"
+        in cli("faces", "detect", "people", "--out", "who.csv", fails=True).stderr
+    )

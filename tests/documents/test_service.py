@@ -12,6 +12,7 @@ import made
 from fourlens import documents, resources
 from fourlens.documents import text
 from fourlens.errors import InvalidOption, NotInstalled, UnusableExamples
+from fourlens.imaging.pages import extract
 from fourlens.sources import Source
 from fourlens.store import models
 
@@ -239,3 +240,36 @@ def test_classifiers_are_compared_on_pages_set_aside():
         8,
     )
     assert max(report.accuracy.values()) == 1
+
+
+def test_an_added_type_can_be_dropped():
+    teach(made.pages())
+    teach(made.pages(["chart"]), add=True)
+    teach(made.pages(), drop=["chart"])
+    assert teach(made.pages()).labels == sorted(KINDS)
+
+
+def test_a_bad_zip_is_one_row_and_a_second_run_files_no_part_twice(tmp_path):
+    batch = [
+        made.stack([made.page("letter"), BLANK, made.page("table")]),
+        Source("old.zip", b"PK cut"),
+    ]
+    for _ in range(2):
+        filing = documents.sort(batch, documents.ClassifyOptions(split="separators"))
+        filing.write_folder(tmp_path / "out")
+    assert [bool(document.error) for document in filing.report.documents] == [False, False, True]
+    assert len(list(tmp_path.glob("out/*/*"))) == 3
+
+
+def test_a_split_keeps_a_hidden_layer_hidden():
+    layer = b"/OCProperties<</OCGs[5 0 R]/D<</OFF[5 0 R]>>>>>>endobj\n5 0 obj<</Type/OCG/Name(x)>>endobj"
+    content = typed(") Tj ET /OC /L BDC 0 0 600 700 re f EMC BT (").replace(
+        b"/Pages 2 0 R>>endobj", b"/Pages 2 0 R" + layer
+    )
+    source = Source(
+        "a.pdf", content.replace(b"/Resources<<", b"/Resources<</Properties<</L 5 0 R>>")
+    )
+    assert [
+        ask(s, model="starter").pages[0].blank
+        for s in (source, Source("b.pdf", extract(source, range(1), None)))
+    ] == [True, True]

@@ -36,6 +36,8 @@ def test_a_patch_code_is_a_separator_and_a_table_is_not():
     [
         ("aa_bb", "separators", None, "aa_ bb"),
         ("a_a___b_", "separators", None, "a_a___ b_"),
+        ("a_bb", "separators", None, "a_ bb"),
+        ("a_a_a", "separators", None, "a_a_a"),
         ("a_a_", "separators", None, "a_a_"),
         ("a_a_", "separators", False, "a_ a_"),
         ("aa_bb_", "separators", None, "aa_ bb_"),
@@ -53,7 +55,10 @@ def test_splits_lose_no_page_and_leave_no_empty_document(pages, at, duplex, expe
         for n, c in enumerate(pages, 1)
     ]
     assert [
-        pages[r.start : r.stop] for r in splitting.ranges(answers, at.split(), duplex)
+        pages[r.start : r.stop]
+        for r in splitting.ranges(
+            answers, at.split(), splitting.looks_duplex(answers) if duplex is None else duplex
+        )
     ] == expected.split()
 
 

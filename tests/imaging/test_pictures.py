@@ -168,3 +168,25 @@ def test_an_empty_class_is_named(tmp_path):
     made.written([Source("a/1.jpg", b"1"), Source("b/.DS_Store", b"")], tmp_path / "set")
     with pytest.raises(UnusableExamples, match="The folder b has no examples"):
         by_label(tmp_path / "set")
+
+
+def test_a_lone_label_keeps_its_subfolder_and_a_loose_picture_is_refused():
+    files = [Source(name, b"") for name in ("Set/Ann/a.jpg", "Set/Ann/trip/b.jpg")]
+    assert labels_of(files) == {"Ann": [b"", b""]}
+    with pytest.raises(UnusableExamples, match=r"Set/c\.jpg is in no label's folder"):
+        by_label([*files, Source("Set/Bo/a.jpg", b""), Source("Set/c.jpg", b"")])
+
+
+def test_broken_metadata_and_inverted_deep_greys():
+    assert (
+        gap(read_picture(made.saved(PHOTO, "a.png", exif=b"Exif\0\0nonsense")).pixels, PHOTO) == 0
+    )
+    plain = made.saved((255 - GREY).astype(np.uint16) * 257, "a.tif").content
+    tag = b"\x06\x01\x03\0\x01\0\0\0"
+    assert (
+        gap(
+            read_picture(Source("a.tif", plain.replace(tag + b"\x01", tag + b"\0")), "L").pixels,
+            GREY,
+        )
+        < 1
+    )

@@ -12,7 +12,7 @@ import pytest
 from distributed import Client
 
 import made
-from fourlens import documents, landcover
+from fourlens import documents, faces, landcover
 from served import free_port, running, until
 
 pytestmark = pytest.mark.filterwarnings("ignore::ResourceWarning", "ignore::DeprecationWarning")
@@ -78,3 +78,16 @@ def test_a_scene_is_shared_out_by_windows(cli, cluster, tmp_path):
     )
     assert near.stdout == far.stdout
     assert (tmp_path / "near.tif").read_bytes() == (tmp_path / "far.tif").read_bytes()
+
+
+def test_a_gallery_travels_whole(cli, cluster, tmp_path):
+    faces.train(made.faces(), faces.TrainOptions(name="g", cropped=True))
+    faces.erase("g", person="person 0")
+    command = (
+        "faces",
+        "identify",
+        made.written(made.faces(each=1), tmp_path / "in"),
+        "--model",
+        "g",
+    )
+    assert cli(*command, "--scheduler", cluster[0]).stdout == cli(*command).stdout

@@ -51,6 +51,7 @@ def test_a_job_gives_the_answer_that_a_request_would(client, dispatcher):
             client, "hair/segment", PHOTO, prefer="respond-async", output="mask", method="textbook"
         ),
     )
+    assert "Delete the job" in client.get(f"/jobs/{job['id']}").text
     result = client.get(f"/api/v1/jobs/{job['id']}/results/mask", buffered=True)
     assert result.data == post(client, "hair/segment", PHOTO, output="mask", method="textbook").data
 
@@ -75,7 +76,11 @@ def test_a_model_taught_over_rest_answers_the_next_request(client, dispatcher):
 
 
 def test_a_failure_has_a_plain_reason(client, dispatcher):
-    job = finished(client, post(client, "documents/train", *made.pages(["letter"]), name="m"))
+    job = finished(
+        client,
+        post(client, "documents/train", *made.pages(["letter"]), name="m", password="secret"),
+    )
+    assert "password" not in jobs.find(job["id"]).options
     assert (job["state"], job["error"]["type"]) == ("failed", "urn:fourlens:unusable-examples")
     assert (
         "at least two types" in client.get(f"/api/v1/jobs/{job['id']}/results/json").json["detail"]

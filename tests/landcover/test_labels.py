@@ -40,6 +40,7 @@ def in_degrees(shape):
         "ROW\tCOL\tCLASS\n7\t1200.5\tforêt\n\n4\t3\tb",
         'Survey of May,,\n\n class , col (px) , row \nforêt,"1,200.5",7\nb , 3 , 4',
         "sep=;\nclass;col;row\nforêt;1.200,5;7\n# checked\nb;3;4",
+        "```\nclass,col,row\n,px,px\nforêt,1200.5,7\nb,3,4\n```",
         "class col row\nforêt 1200.5  7\nb 3 4",
     ],
 )
@@ -192,8 +193,10 @@ def test_two_likely_class_fields_must_be_settled():
         mapped(labels)
 
 
-def test_letter_case_does_not_make_a_class():
-    assert mapped(made.table([("Water ", 1, 1), *made.points()])).legend.names == list(made.SPECTRA)
+def test_another_spelling_does_not_make_a_class():
+    assert mapped(
+        made.table([("Water. ", 1, 1), ("ｗａｔｅｒ", 2, 2), *made.points()])
+    ).legend.names == list(made.SPECTRA)
 
 
 def test_one_class_needs_a_reject_threshold():
@@ -201,3 +204,46 @@ def test_one_class_needs_a_reject_threshold():
     with pytest.raises(UnusableExamples, match="only one class"):
         mapped(water)
     assert (mapped(water, reject=0.5).array() == np.where(TRUTH == 0, 0, REJECTED)).mean() > 0.999
+
+
+def test_degrees_are_never_taken_for_pixels():
+    rows = [(name, *in_degrees(shapely.Point(x, y)).coords[0]) for name, x, y in ON_MAP]
+    with pytest.raises(Mismatch, match="both as pixels and as degrees"):
+        mapped(made.table(rows, "class,X,Y"))
+    assert (
+        mapped(made.table([*rows, ("sand", 105, 1)], "class,X,Y"), coordinates="lonlat").array()
+        == TRUTH
+    ).all()
+    with pytest.raises(UnusableExamples, match="All labels fall on the pixel 15,36"):
+        mapped(
+            made.geojson([(shapely.Point(x, y), {"class": n}) for n, x, y in rows]),
+            made.saved(BANDS[3], "a.png"),
+        )
+
+
+def test_a_file_for_each_class_does_not_lose_it_to_another_column():
+    files = [
+        made.table(
+            [(x, y, "ab"[x % 2]) for n, x, y in made.points() if n == name],
+            "col,row,surveyor",
+            f"{name}.csv",
+        )
+        for name in made.SPECTRA
+    ]
+    with pytest.raises(UnusableExamples, match="surveyor; or to `filename`"):
+        mapped(files)
+    assert mapped(files, class_field="filename").legend.names == list(made.SPECTRA)
+
+
+def test_numbers_in_class_and_words_in_class_name_both_survive():
+    land = mapped(
+        made.geojson(
+            [(box, {"class": code, "class_name": f"{name}, wet"}) for box, name, code in BOXES]
+        ),
+        priors="sand, wet:0.2",
+    )
+    assert (land.legend.names[0], land.legend.codes, land.priors[2]) == (
+        "water, wet",
+        [40, 0, 700],
+        pytest.approx(0.2),
+    )

@@ -255,3 +255,27 @@ def test_a_cut_file_and_a_missing_band_are_named():
         mapped(Source("cut.tif", made.geotiff(BANDS).content[:20_000]))
     with pytest.raises(InvalidOption, match="cannot be '5': use 1 to 4"):
         mapped(made.geotiff(BANDS), bands="1,5")
+
+
+def test_alpha_after_many_bands_and_a_rounded_nodata_hide_their_pixels():
+    def declare(dataset):
+        dataset.colorinterp = [*dataset.colorinterp[:4], ColorInterp.alpha]
+
+    bands = np.array([*BANDS, np.ones_like(BANDS[0])], np.float32)
+    bands[4, 0], bands[:4, 1] = 0, np.finfo(np.float32).min
+    report = mapped(made.geotiff(bands, edit=declare, nodata=-3.40282e38)).report
+    assert (len(report.bands), report.unobserved.pixels) == (4, 180)
+
+
+def test_a_mask_adds_to_the_scenes_own():
+    stripe = np.zeros(TRUTH.shape, np.uint8)
+    stripe[0] = 1
+    assert (
+        mapped(sentinel_zip(), mask=made.geotiff(stripe, "mine.tif")).report.unobserved.pixels
+        == 7 * 90
+    )
+
+
+def test_areas_are_right_across_the_180th_meridian():
+    grid = Grid(100, 100, Affine(0.01, 0, 179.495, 0, -0.01, 1), rasterio.CRS.from_epsg(4326))
+    assert 100 * grid.row_areas().sum() == pytest.approx(12_308.5, 1e-3)

@@ -184,3 +184,13 @@ def test_separate_labels_judge_a_map():
         "separate labels",
         [[1, 1, 0], [0, 0, 0], [0, 0, 1]],
     )
+
+
+def test_maps_of_water_alone_show_a_flood(write):
+    water, flooded = made.table(made.points(30, ["water"])), BANDS.copy()
+    flooded[:, :, 30:60] = BANDS[:, :, :30]
+    dates = [
+        write(mapped(bands, water, reject=0.5), "geotiff", n)
+        for n, bands in enumerate((BANDS, flooded))
+    ]
+    assert landcover.compare(dates).report.classes[0].gained.pixels == pytest.approx(1800, abs=20)

@@ -148,3 +148,16 @@ def test_a_backup_is_restored_under_a_running_service(client, cli, tmp_path):
         "fourlens.sqlite"
         in zipfile.ZipFile(io.BytesIO((tmp_path / "all.zip").read_bytes())).namelist()
     )
+
+
+def test_an_interrupted_restore_changes_nothing(cli, tmp_path, monkeypatch):
+    cli("backup", tmp_path / "empty.zip")
+    teach_land()
+
+    def interrupted(path):
+        if path == tmp_path / "home":
+            raise KeyboardInterrupt
+
+    monkeypatch.setattr("fourlens.store.home.flush", interrupted)
+    cli("restore", tmp_path / "empty.zip", "--yes", fails=True)
+    assert models.names("landcover") == ["m"]

@@ -181,8 +181,11 @@ def _many(
     step = batch.Step(
         operation.name, options, [n for n in chosen if n != "json"], record.parent.absolute()
     )
-    try:
-        _fail_on(batch.run(step, batch.inputs(sources, record), record))
-    finally:
-        if out.suffix != ".jsonl" and record.exists():
-            batch.write_csv(operation, record, record.with_suffix(".csv"))
+    errors = [
+        {"error": error}
+        for row in batch.run(step, batch.inputs(sources, record), record)
+        for error in batch.errors_in(row)
+    ]
+    if out.suffix != ".jsonl":
+        batch.write_csv(operation, record, record.with_suffix(".csv"))
+    _fail_on(errors)

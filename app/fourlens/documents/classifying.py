@@ -95,8 +95,9 @@ def classified(source: Source, options: ClassifyOptions) -> FileAnswer:
         else:
             pages.append(result[0])
             chances.append(result[1].chances)
+    duplex = splitting.looks_duplex(pages) if options.duplex is None else options.duplex
     whole = asked.document(pages, chances)
-    parts = (slice(r.start, r.stop) for r in splitting.ranges(pages, options.split, options.duplex))
+    parts = (slice(r.start, r.stop) for r in splitting.ranges(pages, options.split, duplex))
     return FileAnswer(
         model=model,
         label=whole.label,
@@ -105,5 +106,6 @@ def classified(source: Source, options: ClassifyOptions) -> FileAnswer:
         documents=[asked.document(pages[part], chances[part]) for part in parts]
         if options.split
         else [whole],
+        duplex=duplex,
         calibrated=asked.sorter.calibration(asked.with_text).reliable,
     )

@@ -1,5 +1,6 @@
 """A batch of files, sorted into a folder for each type and one for review."""
 
+import re
 import zipfile
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -81,7 +82,9 @@ class Filing:
                     with (folder / name).open("xb") as file:
                         file.write(content)
                     break
-                if (folder / name).is_file() and (folder / name).read_bytes() == content:
+                if (folder / name).is_file() and _unstamped(
+                    (folder / name).read_bytes()
+                ) == _unstamped(content):
                     break
             taken.add(name.casefold())
             document.filed_as = name
@@ -151,6 +154,11 @@ def give_names(documents: Sequence[Filed]) -> None:
         wanted = f"{folder}/{name.stem}{pages}{name.suffix}"
         document.filed_as = next(n for n in _numbered(wanted) if n.casefold() not in taken)
         taken.add(document.filed_as.casefold())
+
+
+def _unstamped(content: bytes) -> bytes:
+    """Without the date and the random id that a PDF gets each time that it is saved."""
+    return re.sub(rb"/CreationDate\(D:[^)]*\)|/ID\[<\w+><\w+>\]", b"", content)
 
 
 def _numbered(name: str) -> Iterator[str]:

@@ -52,6 +52,8 @@ class TrainOptions(NetworkOptions, CodebookOptions):
     `textbook` sparse ones. `cnn` fine-tunes a network in TensorFlow and fuses it with a codebook."""
     add: bool = False
     """Add these examples to those that the model has, in place of replacing them."""
+    drop: Listed[str] = []
+    """Types whose kept examples are dropped, even those that were added or came from review."""
     text: bool = False
     """Learn from the words on the pages too: a PDF's own text, or else Tesseract's reading."""
     precision: float = Field(0.95, ge=0.5, le=0.999)

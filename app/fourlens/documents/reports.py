@@ -35,6 +35,8 @@ class FileAnswer(Report):
     pages: list[PageAnswer]
     documents: list[Document]
     """One, unless a split was asked for."""
+    duplex: bool
+    """Whether blank backs of sheets were passed over in splitting."""
     calibrated: bool
     """False where the model had too few pages to measure its probabilities; it then asks more often."""
 

@@ -67,7 +67,11 @@ def train(files: FilesLike, options: TrainOptions) -> models.Model:
         )
     new = learning.read_examples(by_label(files), options.password, options.text, skipped)
     new = [replace(example, added=options.add) for example in new]
-    kept = [e for e in examples.stored("documents", options.name) if options.add or e.added]
+    kept = [
+        e
+        for e in examples.stored("documents", options.name)
+        if (options.add or e.added) and e.label not in options.drop
+    ]
     every = list({example.digest: example for example in (*kept, *new)}.values())
     every = learning.with_words(every) if options.text else every
     sorter, scores = learning.fit(every, options)
@@ -75,13 +79,14 @@ def train(files: FilesLike, options: TrainOptions) -> models.Model:
         pipeline="documents",
         method=options.method,
         labels=sorter.labels,
-        options=options.model_dump(exclude={"name", "add"}),
+        options=options.model_dump(exclude={"name", "add", "drop"}),
         data={"pages": learning.counted(every), "skipped": skipped},
         scores=scores,
     )
     with transaction(write=True) as db:
         if not options.add:
             examples.forget(db, "documents", options.name, added_too=False)
+        examples.drop(db, "documents", options.name, options.drop)
         examples.put(db, "documents", options.name, every)
         return models.save(options.name, manifest, sorter.files())
 

@@ -7,7 +7,7 @@ from functools import lru_cache
 from typing import TypeVar
 
 from fourlens.arrays import Array
-from fourlens.errors import InvalidOption, NotFound
+from fourlens.errors import Conflict, InvalidOption, NotFound
 from fourlens.faces import chips
 from fourlens.faces.chips import Chip
 from fourlens.faces.matching import Matcher
@@ -46,8 +46,17 @@ def space_of(name: str) -> Space | None:
     return models.load("faces", f"{name}@{state[0]}", Space.load) if state else None
 
 
-def create(name: str, space: Space, new: Sequence[Photo], pictures: Sequence[Chip]) -> models.Model:
-    """Replace what an earlier folder brought. Photos that were added one by one stay."""
+def create(
+    name: str, space: Space, new: Sequence[Photo], pictures: Sequence[Chip], adding: bool = False
+) -> None:
+    """Replace what an earlier folder brought. Photos that were added one by one stay.
+
+    With `adding`, nothing is replaced.
+    """
+    if models.versions("faces", name) and models.find("faces", name).report.method == "base":
+        raise Conflict(
+            f"{name} is a base that `faces pretrain` made. Choose another `name`.", "name"
+        )
     with transaction() as db:
         kept = [photo for photo in galleries.photos(db, name) if photo.added]
     earlier = space_of(name) if kept else None
@@ -58,16 +67,14 @@ def create(name: str, space: Space, new: Sequence[Photo], pictures: Sequence[Chi
     space, vectors = space.fitted(every, [photo.person for photo in (*kept, *new)])
     with transaction(write=True) as db:
         now = galleries.photos(db, name)
-        if [photo for photo in now if photo.added] != kept:
-            model = None  # someone enrolled a photo meanwhile
-        else:
+        overtaken = bool(now) if adding else [photo for photo in now if photo.added] != kept
+        if not overtaken:
             wanted = {photo.digest for photo in (*kept, *new)}
             galleries.erase(db, (photo.id for photo in now if photo.digest not in wanted))
-            model = _publish(db, name, space, [*kept, *new], vectors)
-    if model is None:
-        return create(name, space, new, pictures)
-    _drop_other_versions(name)
-    return model
+            _publish(db, name, space, [*kept, *new], vectors)
+    if overtaken:  # the gallery changed while the vectors were worked out
+        return add(name, new, pictures) if adding else create(name, space, new, pictures)
+    return _drop_other_versions(name)
 
 
 def add(name: str, new: Sequence[Photo], pictures: Sequence[Chip]) -> None:
@@ -141,7 +148,7 @@ def _refitted(
 
 def _publish(
     db: sqlite3.Connection, name: str, space: Space, photos: Sequence[Photo], vectors: Array
-) -> models.Model:
+) -> None:
     """The manifest names nobody: names are records, which can be erased."""
     data = {"people": len({photo.person for photo in photos}), "photos": len(photos)}
     manifest = models.Manifest(
@@ -150,7 +157,6 @@ def _publish(
     model = models.save(name, manifest, space.files())
     galleries.changed(db, name, model.report.version)
     galleries.put(db, name, photos, vectors)
-    return model
 
 
 def _drop_other_versions(name: str) -> None:

@@ -103,7 +103,7 @@ def enrol(files: FilesLike, options: EnrolOptions) -> Plain[Enrolment]:
     if existing:
         gallery.add(options.name, photos, intake.chips)
     else:
-        gallery.create(options.name, space, photos, intake.chips)
+        gallery.create(options.name, space, photos, intake.chips, adding=True)
     return _enrolment(options.name, intake)
 
 

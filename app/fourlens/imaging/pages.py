@@ -7,7 +7,7 @@ from typing import Protocol
 
 import cv2
 import numpy as np
-from PIL import ExifTags, Image, TiffImagePlugin
+from PIL import Image, TiffImagePlugin
 
 from fourlens.arrays import Pixels
 from fourlens.errors import TooLarge
@@ -94,5 +94,4 @@ class _Frames:
         across, down = (float(dots) for dots in self._image.info.get("dpi", (1, 1)))
         if not (across > 0 and down > 0 and 1 / 4.5 < across / down < 4.5):
             return 1
-        sideways = self._image.getexif().get(ExifTags.Base.Orientation) in (5, 6, 7, 8)
-        return down / across if sideways else across / down
+        return down / across if pictures.orientation(self._image) >= 5 else across / down

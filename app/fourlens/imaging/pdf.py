@@ -54,9 +54,14 @@ class Pdf:
 
     def extract(self, indices: range) -> bytes:
         file = io.BytesIO()
-        # Deleting the other pages, unlike copying these, keeps a locked file locked.
-        with _LOCK, closing(self._open() if self._password else self._document.new()) as part:
-            if self._password:
+        with _LOCK:
+            # A password, form fields and layers belong to the whole file, and copying pages loses them.
+            layered = b"/OCProperties" in (
+                self._content if isinstance(self._content, bytes) else self._content.read_bytes()
+            )
+            by_deleting = self._password or self._document.get_formtype() or layered
+        with _LOCK, closing(self._open() if by_deleting else self._document.new()) as part:
+            if by_deleting:
                 for index in reversed(range(self._count)):
                     if index not in indices:
                         part.del_page(index)

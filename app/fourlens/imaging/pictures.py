@@ -4,7 +4,7 @@ import io
 import math
 import struct
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Literal, TypeAlias
@@ -95,9 +95,9 @@ def decoded(image: Image.Image, name: str, mode: Mode, enough: int | None) -> Pi
             image.draft(mode, (math.ceil(width * share), math.ceil(height * share)))
         need_memory(_BYTES_A_PIXEL * image.width * image.height)
         image.load()  # TIFF and HEIC turn themselves upright here, and drop their tag
-        if image.getexif().get(ExifTags.Base.Orientation) in (5, 6, 7, 8):
-            width, height = height, width
-        ImageOps.exif_transpose(image, in_place=True)
+        if (tag := orientation(image)) > 1:
+            width, height = (height, width) if tag >= 5 else (width, height)
+            ImageOps.exif_transpose(image, in_place=True)
         profile = image.info.get("icc_profile")
         image = _on_white(_eight_bit(image))
         if enough and max(image.size) >= 2 * enough:
@@ -109,6 +109,14 @@ def decoded(image: Image.Image, name: str, mode: Mode, enough: int | None) -> Pi
         )
 
 
+def orientation(image: Image.Image) -> int:
+    """The EXIF orientation, from 1 to 8. From 5 up, the picture is stored on its side."""
+    with suppress(*_DECODER_ERRORS):  # viewers show a picture whose metadata is broken
+        if (tag := image.getexif().get(ExifTags.Base.Orientation)) in range(1, 9):
+            return int(tag or 1)
+    return 1
+
+
 def _eight_bit(image: Image.Image) -> Image.Image:
     """Deep grey pictures, scaled by the bits that they use: `convert` would clip them to white."""
     if image.mode[0] not in "IF":
@@ -116,8 +124,10 @@ def _eight_bit(image: Image.Image) -> Image.Image:
     values = np.nan_to_num(np.asarray(image, np.float32), posinf=0).clip(0)
     brightest = float(values.max())
     bits = max(2 * math.ceil(math.log2(brightest + 1) / 2), 8)
-    white = 1 if image.mode == "F" and brightest <= 1 else 2**bits - 1
-    return Image.fromarray((values * (255 / white)).round().astype(np.uint8))
+    white = 1 if image.mode == "F" and brightest < 2 else 2**bits - 1
+    if getattr(image, "tag_v2", {}).get(ExifTags.Base.PhotometricInterpretation) == 0:
+        values = white - values  # zero is white
+    return Image.fromarray((values * (255 / white)).clip(0, 255).round().astype(np.uint8))
 
 
 def _on_white(image: Image.Image) -> Image.Image:

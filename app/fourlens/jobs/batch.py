@@ -15,6 +15,7 @@ from fourlens.operations import Operation
 from fourlens.options import Options
 from fourlens.scratch import replacing
 from fourlens.sources import Source, file_name
+from fourlens.store import models
 
 Row: TypeAlias = dict[str, Any]
 
@@ -70,13 +71,18 @@ def errors_in(row: Row) -> list[str]:
 
 def run(step: Step, sources: Sequence[Source], record: Path) -> Iterator[Row]:
     """Add a line to `record` for each file that it lacks, or has from other settings or content."""
-    settings = repr((step.operation, step.options, step.outputs))
+    reference = getattr(step.options, "model", None)
+    revision = reference and models.revision(step.operation.partition("/")[0], reference)
+    settings = repr((step.options, step.outputs, revision))
     keys = {
-        place_of(s): hashlib.sha256(f"{settings}{_stamp(s)}".encode()).hexdigest()[:16]
+        place_of(s): f"{step.operation} "
+        + hashlib.sha256(f"{settings}{_stamp(s)}".encode()).hexdigest()[:16]
         for s in sources
     }
     finished, stems = set(), {}
     for row in read(record):
+        if not row.get("key", "").startswith(step.operation):
+            raise FourlensError(f"{record} is from another kind of batch. Use another `out`.")
         if "error" not in row and row.get("key") == keys.get(row["file"], ""):
             finished.add(row["file"])
         for name, path in row.get("outputs", {}).items():

@@ -75,7 +75,7 @@ def _unpack(key: str, archive: bytes) -> None:
             archives.unpack(
                 opened,
                 models.Saved.model_validate_json(opened.read("manifest.json")).name,
-                same_version=True,
+                same_numbers=True,
             )
 
 

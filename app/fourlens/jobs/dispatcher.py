@@ -9,6 +9,7 @@ from collections.abc import Callable
 from concurrent.futures import Executor
 from contextlib import suppress
 
+from fourlens import scratch
 from fourlens.errors import FourlensError
 from fourlens.jobs import worker
 from fourlens.settings import settings
@@ -51,6 +52,7 @@ class Dispatcher(threading.Thread):
                         tidied = time.monotonic()
                         jobs.expire()
                         home.sweep()
+                        scratch.sweep()
                     self._dispatch()
                 except (FourlensError, OSError) as error:  # such as a full disk, which may pass
                     logging.getLogger("fourlens").error("Jobs are waiting: %s", error)

@@ -1,8 +1,8 @@
 """What changed between two dates' maps."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
-from functools import cached_property
+from dataclasses import dataclass
+from functools import cached_property, partial
 from pathlib import Path
 
 import numpy as np
@@ -43,8 +43,9 @@ class ChangeReport(Report):
 
 @dataclass(frozen=True)
 class Change:
-    both: Scene
-    """The earlier and the later map as two bands, on the earlier one's grid."""
+    maps: tuple[Scene, Scene]
+    """The earlier and the later, both read on the earlier one's grid."""
+    notes: list[str]
     names: list[str]
     indices: tuple[dict[int, int], ...]
     """For each map, the place in `names` of each of its codes."""
@@ -53,19 +54,25 @@ class Change:
     def pairs(self) -> Iterator[tuple[Window, Pixels]]:
         """Windows of both maps as class indices, with `len(names)` where there is no class."""
 
-        def work(reader: Reader, window: Window) -> tuple[Window, Pixels]:
-            codes = reader.read(window).numbers
-            classes = np.full(codes.shape, len(self.names), np.uint8)
-            for date, indices in enumerate(self.indices):
-                for code, index in indices.items():
-                    classes[date][codes[date] == code] = index
-            return window, classes
+        def read(indices: dict[int, int], reader: Reader, window: Window) -> Pixels:
+            tile = reader.read(window)
+            classes = np.full(tile.numbers.shape[1:], len(self.names), np.uint8)
+            for code, index in indices.items():
+                classes[tile.numbers[0] == code] = index
+            return (
+                classes if tile.hidden is None else np.where(tile.hidden, len(self.names), classes)
+            )
 
-        return self.both.each(work, self.both.windows())
+        windows = self.maps[0].windows()
+        dates = (
+            one.each(partial(read, own), windows)
+            for one, own in zip(self.maps, self.indices, strict=True)
+        )
+        return ((window, np.stack(both)) for window, *both in zip(windows, *dates, strict=True))
 
     @cached_property
     def report(self) -> ChangeReport:
-        areas, size = self.both.grid.row_areas(), len(self.names) + 1
+        areas, size = self.maps[0].grid.row_areas(), len(self.names) + 1
         table = np.zeros((2, size, size))
         for window, (before, after) in self.pairs():
             cells = (before.astype(np.intp) * size + after).ravel()
@@ -91,13 +98,13 @@ class Change:
             for i, name in enumerate(self.names)
         ]
         unobserved = area(table.sum(axis=(1, 2)) - seen.sum(axis=(1, 2)))
-        return ChangeReport(classes=classes, unobserved=unobserved, notes=self.both.notes)
+        return ChangeReport(classes=classes, unobserved=unobserved, notes=self.notes)
 
     def write_geotiff(self, path: Path) -> None:
-        geofiles.write_classes(path, self.both.grid, _CHANGES, self._changes())
+        geofiles.write_classes(path, self.maps[0].grid, _CHANGES, self._changes())
 
     def picture(self) -> Pixels:
-        grid = self.both.grid
+        grid = self.maps[0].grid
         check_size("The map", grid.width, grid.height)
         picture = np.empty((grid.height, grid.width, 4), np.uint8)
         for window, changes in self._changes():
@@ -128,20 +135,34 @@ def between(before: Source, after: Source, label: str | None) -> Change:
     indices = tuple(
         {code: keys.index(name.casefold()) for code, name in one.items()} for one in legends
     )
-    moved = maps[1].bands[0].raster.grid != grid
-    notes = [f"{after.name} was resampled to the grid of {before.name}."] if moved else []
-    both = replace(maps[0], bands=[one.bands[0] for one in maps], notes=notes)
-    return Change(both, merged.names, indices, merged.index(label, "label") if label else 0)
+    notes = [f"{before.name} is taken as the earlier map, and {after.name} as the later."]
+    if maps[1].bands[0].raster.grid != grid:
+        notes.append(f"{after.name} was resampled to the grid of {before.name}.")
+    for index in set(indices[0].values()) ^ set(indices[1].values()):
+        notes.append(
+            f"Only one of the maps has the class {merged.names[index]!r}. Was it named otherwise?"
+        )
+    by_code = {str(code): name for code, name in legends[0].items()}
+    shown = (
+        merged.index(label if label.casefold() in keys else by_code.get(label, label), "label")
+        if label
+        else 0
+    )
+    return Change((maps[0], maps[1]), notes, merged.names, indices, shown)
 
 
 def _names(one: Scene) -> dict[int, str]:
     """From the tags that fourlens writes; in another program's map, a code is its own name."""
     band = one.bands[0]
     with rasters.open_dataset(band.raster.path) as dataset:
-        tags = dataset.tags(band.index).items()
-    codes = ((tag.removeprefix(geofiles.CLASS_TAG), name) for tag, name in tags)
+        tags = dataset.tags(band.index)
+    codes = ((tag.removeprefix(geofiles.CLASS_TAG), name) for tag, name in tags.items())
     if names := {int(code): name for code, name in codes if code.lstrip("-").isdecimal()}:
-        return names
+        # In a map of one class, what was rejected was seen, and is something else.
+        rejected = tags.get(geofiles.REJECTED_TAG, "")
+        return names | (
+            {int(rejected): "other"} if len(names) == 1 and rejected.isdecimal() else {}
+        )
     present: set[float] = set()
     for found in one.each(lambda reader, w: np.unique(reader.read(w).numbers), one.windows()):
         present |= set(found[np.isfinite(found)].tolist()) - {band.nodata}

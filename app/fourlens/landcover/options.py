@@ -1,5 +1,6 @@
 """What a caller may choose."""
 
+import re
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, WithJsonSchema, field_validator, model_validator
@@ -11,10 +12,12 @@ from fourlens.sources import Source
 def _pairs(text: Any) -> Any:
     if not isinstance(text, str):
         return text
-    pairs = [item.rpartition(":") for item in text.split(",") if item.strip()]
-    if not all(name.strip() for name, _, _ in pairs):
+    if len(text) > 5000:
+        raise ValueError("it is too long")
+    pair = r"\s*(.+?)\s*:\s*([^:,]+)(?:,|$)"  # a name may hold commas
+    if re.sub(pair, "", text).strip():
         raise ValueError("write it as River:0.3,NonRiver:0.7")
-    return {name.strip(): value for name, _, value in pairs}
+    return dict(re.findall(pair, text))
 
 
 Share = Annotated[float, Field(ge=0, le=1)]
@@ -49,7 +52,7 @@ class LabelOptions(Options):
     labels: Files = []
     """Points or polygons of each class: CSV, GeoJSON, GeoPackage, shapefile or a label raster."""
     class_field: str | None = None
-    """The field of the labels that holds the class, where that is not obvious."""
+    """The field of the labels that holds the class, where that is not obvious; or `filename`."""
     coordinates: Literal["pixels", "map", "lonlat"] | None = None
     """What columns headed x and y hold. By default, whichever fits the scene."""
 

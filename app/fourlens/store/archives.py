@@ -50,7 +50,9 @@ def export(model: models.Model, file: Path | IO[bytes], with_pictures: bool = Tr
             "records.json", json.dumps([asdict(record) | {"picture": ""} for record in records])
         )
         for number, record in enumerate(records):
-            archive.writestr(f"pictures/{number}", record.picture if with_pictures else b"")
+            archive.writestr(
+                f"pictures/{number}", record.picture if with_pictures else record.digest
+            )
 
 
 def is_personal(model: models.Model) -> bool:
@@ -96,7 +98,7 @@ def imported(
         ) from error
 
 
-def unpack(archive: zipfile.ZipFile, name: str, same_version: bool = False) -> models.Model:
+def unpack(archive: zipfile.ZipFile, name: str, same_numbers: bool = False) -> models.Model:
     """Only numbers, text and pictures are taken from the archive, and no name in it becomes a path."""
     saved = models.Saved.model_validate_json(archive.read("manifest.json"))
     if saved.format > models.FORMAT:
@@ -112,10 +114,15 @@ def unpack(archive: zipfile.ZipFile, name: str, same_version: bool = False) -> m
         raise UnreadableFile("Its files were changed after it was exported.")
     listed = enumerate(json.loads(archive.read("records.json")))
     records = [
-        {**record, "picture": archive.read(f"pictures/{number}")} for number, record in listed
+        {
+            **record,
+            **({} if same_numbers else {"id": None}),
+            "picture": archive.read(f"pictures/{number}"),
+        }
+        for number, record in listed
     ]
     with transaction(write=True) as db:
-        model = models.save(name, saved, files, saved.version if same_version else None)
+        model = models.save(name, saved, files, saved.version if same_numbers else None)
         if "vectors.npz" in archive.namelist():
             with np.load(io.BytesIO(archive.read("vectors.npz")), allow_pickle=False) as arrays:
                 galleries.changed(db, name, model.report.version)

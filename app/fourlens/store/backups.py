@@ -1,9 +1,10 @@
 """The whole home as one zip, taken and put back while a server runs."""
 
+import shutil
 import sqlite3
 import tempfile
 import zipfile
-from contextlib import closing, suppress
+from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 
 from fourlens.errors import UnreadableFile
@@ -47,19 +48,35 @@ def restore(path: Path) -> None:
             raise UnreadableFile(
                 f"{path} is not a whole fourlens backup. Nothing was changed."
             ) from error
-        with transaction(write=True) as db, closing(sqlite3.connect(staged / database.NAME)) as old:
-            tables = [
-                row[0] for row in db.execute("SELECT name FROM sqlite_master WHERE type = 'table'")
-            ]
-            for table in tables:
-                db.execute(f"DELETE FROM {table}")
-            for table in (table for table in tables if table != "sqlite_sequence"):
-                rows = old.execute(f"SELECT * FROM {table} ORDER BY rowid")
-                db.executemany(
-                    f"INSERT INTO {table} VALUES ({', '.join('?' * len(rows.description))})", rows
-                )
-            for name in _FOLDERS:
-                (staged / name).mkdir(exist_ok=True)
-                home.folder(name).rename(Path(scratch, name))
-                (staged / name).rename(home.root() / name)
-            home.flush(home.root())
+        for file in staged.rglob("*"):
+            home.flush(file)
+        # What is replaced waits outside the scratch folder, so that not even a crash deletes it.
+        replaced = Path(tempfile.mkdtemp(prefix="replaced-", dir=home.root()))
+        with ExitStack() as undo:
+            undo.callback(replaced.rmdir)
+            with transaction(write=True) as db:
+                _copy_records(staged / database.NAME, db)
+                for name in _FOLDERS:
+                    (staged / name).mkdir(exist_ok=True)
+                    for source, target in (
+                        (home.folder(name), replaced / name),
+                        (staged / name, home.root() / name),
+                    ):
+                        source.rename(target)
+                        undo.callback(target.rename, source)
+                home.flush(home.root())
+            undo.pop_all()
+        shutil.rmtree(replaced)
+
+
+def _copy_records(source: Path, db: sqlite3.Connection) -> None:
+    tables = [row[0] for row in db.execute("SELECT name FROM sqlite_master WHERE type = 'table'")]
+    tables.remove("sqlite_sequence")
+    for table in tables:
+        db.execute(f"DELETE FROM {table}")
+    with closing(sqlite3.connect(source)) as old:
+        for table in tables:
+            rows = old.execute(f"SELECT * FROM {table} ORDER BY rowid")
+            db.executemany(
+                f"INSERT INTO {table} VALUES ({', '.join('?' * len(rows.description))})", rows
+            )

@@ -49,3 +49,8 @@ def put(db: sqlite3.Connection, pipeline: str, model: str, examples: Iterable[Ex
 def forget(db: sqlite3.Connection, pipeline: str, model: str, added_too: bool) -> None:
     query = "DELETE FROM examples WHERE pipeline = ? AND model = ? AND added <= ?"
     db.execute(query, (pipeline, model, added_too))
+
+
+def drop(db: sqlite3.Connection, pipeline: str, model: str, labels: Iterable[str]) -> None:
+    query = "DELETE FROM examples WHERE pipeline = ? AND model = ? AND label = ?"
+    db.executemany(query, ((pipeline, model, label) for label in labels))

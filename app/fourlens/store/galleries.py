@@ -69,11 +69,12 @@ def index(db: sqlite3.Connection, gallery: str) -> tuple[list[Photo], Array]:
 def put(db: sqlite3.Connection, gallery: str, new: Sequence[Photo], vectors: Array) -> None:
     """A photo that is there already takes the new name and vector."""
     db.executemany(
-        "INSERT INTO photos (gallery, person, name, digest, added, vector, picture) "
-        "VALUES (?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE "
+        "INSERT INTO photos (id, gallery, person, name, digest, added, vector, picture) "
+        "VALUES (?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE "
         "SET person = excluded.person, vector = excluded.vector, added = max(added, excluded.added)",
         (
             (
+                p.id,
                 gallery,
                 p.person,
                 p.name,

@@ -15,7 +15,7 @@ from fourlens.errors import Busy, Conflict, NotFound
 from fourlens.scratch import replacing
 from fourlens.settings import settings
 from fourlens.sources import Source
-from fourlens.store import home
+from fourlens.store import galleries, home
 from fourlens.store.database import transaction
 
 State: TypeAlias = Literal["open", "queued", "running", "done", "failed", "cancelled"]
@@ -77,8 +77,8 @@ def create(
     return find(row[0])
 
 
-def add_files(job: Job, field: str, sources: Iterable[Source]) -> None:
-    """A file that is sent again, with the same name and content, counts once."""
+def add_files(job: Job, field: str, sources: Iterable[Source], once: bool = False) -> None:
+    """With `once`, a file that is sent again, with the same name and content, counts once."""
     _check_open(job)
     home.check_room()
     folder, rows = home.folder("jobs", job.id, "uploads"), []
@@ -93,7 +93,10 @@ def add_files(job: Job, field: str, sources: Iterable[Source]) -> None:
         home.flush(changed)
     with transaction(write=True) as db:
         _check_open(_one(db, job.id))
-        db.executemany("INSERT OR IGNORE INTO job_files VALUES (?, ?, ?, ?)", rows)
+        for row in rows:
+            known = "SELECT 1 FROM job_files WHERE (job, field, name, digest) = (?, ?, ?, ?)"
+            if not (once and db.execute(known, row).fetchone()):
+                db.execute("INSERT INTO job_files VALUES (?, ?, ?, ?)", row)
         db.execute("UPDATE jobs SET changed = ? WHERE id = ?", (time.time(), job.id))
 
 
@@ -127,6 +130,14 @@ def move(
                 json.dumps(origins),
             ),
         )
+        if (
+            state not in UNFINISHED
+        ):  # only the review of a sorted batch needs its files' password again
+            db.execute(
+                "UPDATE jobs SET options = json_remove(options, '$.password') "
+                "WHERE id = ? AND NOT (state = 'done' AND operation = 'documents/sort')",
+                (job_id,),
+            )
         return bool(moved.rowcount)
 
 
@@ -168,7 +179,9 @@ def delete(job: Job) -> None:
 def forget(pipeline: str, model: str) -> None:
     """Delete the finished jobs of a model, whose uploads and reports may show what was erased."""
     for job in every("done", "failed", "cancelled"):
-        if job.operation.startswith(f"{pipeline}/") and job.model in (model, None):
+        # A faces job with no gallery, such as an evaluation, may still hold that person's photos.
+        of_model = job.model == model or (job.model is None and pipeline == galleries.PIPELINE)
+        if job.operation.startswith(f"{pipeline}/") and of_model:
             delete(job)
 
 

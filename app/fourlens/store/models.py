@@ -133,6 +133,15 @@ def find(pipeline: str, reference: str) -> Model:
         raise _damaged(reference, "its manifest.json cannot be read") from error
 
 
+def revision(pipeline: str, reference: str) -> str:
+    """Changes whenever the model's answers may: a gallery's people change without a new version."""
+    saved = find(pipeline, reference).report
+    with transaction() as db:
+        return (
+            f"{saved.created} {pipeline == galleries.PIPELINE and galleries.state(db, saved.name)}"
+        )
+
+
 def load(pipeline: str, reference: str, build: Callable[[Model], T]) -> T:
     """What `build` makes of a model, kept for later calls until a newer version appears."""
     folder, name, version = _locate(pipeline, reference)

@@ -54,9 +54,10 @@ CREATE TABLE job_files (
     job TEXT NOT NULL REFERENCES jobs ON DELETE CASCADE,
     field TEXT NOT NULL,
     name TEXT NOT NULL,
-    digest TEXT NOT NULL,
-    UNIQUE (job, field, name, digest)
+    digest TEXT NOT NULL
 );
+
+CREATE INDEX job_files_by_name ON job_files (job, name);
 
 CREATE TABLE corrections (
     job TEXT NOT NULL REFERENCES jobs ON DELETE CASCADE,

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from typing import Any, TypeVar
 from urllib.parse import urlsplit
 
-from flask import Flask, current_app, redirect, request, url_for
+from flask import Flask, current_app, g, redirect, request, url_for
 from werkzeug import Response
 
 from fourlens.settings import settings
@@ -17,14 +17,17 @@ View = TypeVar("View", bound=Callable[..., Any])
 
 _COOKIE = "fourlens_key"
 _LOOPBACK_NAMES = ("localhost", "127.0.0.1", "::1")
-_PROXY_HEADERS = (
-    "Forwarded",
-    "X-Forwarded-For",
-    "X-Forwarded-Host",
-    "X-Forwarded-Proto",
-    "X-Real-IP",
-    "Via",
-)
+_PROXY_HEADERS = [
+    f"HTTP_{name}"
+    for name in (
+        "FORWARDED",
+        "X_FORWARDED_FOR",
+        "X_FORWARDED_HOST",
+        "X_FORWARDED_PROTO",
+        "X_REAL_IP",
+        "VIA",
+    )
+]
 _HEADERS = {
     "Content-Security-Policy": "default-src 'self'; img-src 'self' data: blob:; object-src 'none'; "
     "base-uri 'none'; form-action 'self'; frame-ancestors 'none'",
@@ -71,8 +74,13 @@ def _check() -> None:
     needed = None if request.endpoint == "static" else getattr(view, "scope", "full")
     if needed is None or (current_app.config["KEYLESS"] and _is_local()):
         return
-    sent = request.authorization.token if request.authorization else request.cookies.get(_COOKIE)
-    if _scope(sent) == "predict" and needed == "full":
+    sent = (request.authorization and request.authorization.token) or request.cookies.get(_COOKIE)
+    g.scope = _scope(sent)
+    require(needed)
+
+
+def require(scope: Scope) -> None:
+    if scope == "full" and g.get("scope") == "predict":
         raise Forbidden("This key can only predict. Use a full key.")
 
 
@@ -88,7 +96,8 @@ def _scope(key: str | None) -> Scope:
 
 def _is_local() -> bool:
     """A foreign name that resolves to loopback is DNS rebinding; a proxy may speak for anyone."""
-    forwarded = any(header in request.headers for header in _PROXY_HEADERS)
+    environ = request.environ
+    forwarded = any(header in environ for header in _PROXY_HEADERS)
     return not forwarded and urlsplit(f"//{request.host}").hostname in _LOOPBACK_NAMES
 
 
@@ -102,7 +111,7 @@ def _is_cross_site() -> bool:
 
 
 def _add_headers(response: Response) -> Response:
-    response.headers.update(_HEADERS)
+    response.headers.extend(_HEADERS)
     if request.endpoint != "static":
         response.headers.setdefault("Cache-Control", "no-store")
     if request.origin in settings().allowed_origins:
@@ -120,8 +129,7 @@ def _add_headers(response: Response) -> Response:
 def _sign_in() -> Response:
     request.max_content_length = 4096
     key = request.values.get("key", "").strip()
-    _scope(key)
-    response = redirect(url_for("home.index"), 303)
+    response = redirect(url_for("home.index" if _scope(key) == "full" else "openapi.docs"), 303)
     path = request.script_root or "/"
     response.set_cookie(
         _COOKIE, key, 90 * 86400, path=path, secure=request.is_secure, httponly=True, samesite="Lax"

@@ -11,7 +11,7 @@ from fourlens.operations import MEDIA_TYPES
 from fourlens.options import Report
 from fourlens.store import jobs
 from fourlens.web import api, uploads
-from fourlens.web.access import needs
+from fourlens.web.access import needs, require
 from fourlens.web.api import route
 
 blueprint = Blueprint("jobs", __name__)
@@ -31,10 +31,11 @@ def every() -> JobList:
     return JobList(jobs=[submitting.report(job) for job in reversed(jobs.every())])
 
 
-@route(blueprint, "POST /jobs/open/<pipeline>/<verb>", answer=JobReport, status=201)
+@route(blueprint, "POST /jobs/open/<pipeline>/<verb>", "predict", answer=JobReport, status=201)
 def open_job(pipeline: str, verb: str) -> JobReport:
     """Open a job whose files are uploaded one by one. It takes the operation's options."""
     operation = pipelines.operation(f"{pipeline}/{verb}")
+    require(api.scope_of(operation))
     return submitting.report(
         submitting.draft(
             operation, uploads.options(operation.options), request.values.getlist("output")
@@ -42,19 +43,19 @@ def open_job(pipeline: str, verb: str) -> JobReport:
     )
 
 
-@route(blueprint, "POST /jobs/<job_id>/files", file_help="Files for an open job.")
+@route(blueprint, "POST /jobs/<job_id>/files", "predict", file_help="Files for an open job.")
 def add_files(job_id: str) -> None:
     """Add files to an open job. One that is sent twice counts once."""
-    jobs.add_files(jobs.find(job_id), "file", uploads.sources("file"))
+    jobs.add_files(jobs.find(job_id), "file", uploads.sources("file"), once=True)
 
 
-@route(blueprint, "GET /jobs/<job_id>/files", answer=Uploaded)
+@route(blueprint, "GET /jobs/<job_id>/files", "predict", answer=Uploaded)
 def files(job_id: str) -> Uploaded:
     """List the files that have arrived, to go on with an upload that was cut off."""
     return Uploaded(files=[source.name for source in jobs.find(job_id).files()["file"]])
 
 
-@route(blueprint, "POST /jobs/<job_id>/start", answer=JobReport, status=202)
+@route(blueprint, "POST /jobs/<job_id>/start", "predict", answer=JobReport, status=202)
 def start(job_id: str) -> Response:
     """Queue an open job."""
     return api.accepted(submitting.start(jobs.find(job_id)))
@@ -95,6 +96,9 @@ def page(job_id: str) -> str:
             submitting.result_path(job).read_bytes()
         )
         shown["pictures"] = {
-            name: url_for(".api_result", job_id=job.id, output=name) for name in job.outputs
+            name: url_for(".api_result", job_id=job.id, output=name)
+            if name in job.outputs
+            else None
+            for name in operation.outputs
         }
     return render_template("job.html", job=submitting.report(job), operation=operation, **shown)

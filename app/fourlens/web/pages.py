@@ -32,6 +32,8 @@ class Page:
     """The outputs that the result shows."""
     downloads: Sequence[str] = ()
     """What else a job makes, since it cannot be asked later."""
+    pair: tuple[str, str] | None = None
+    """The titles of two pickers, where it takes two files."""
     live: bool = False
     """The result follows each change to the form."""
     script: str | None = None

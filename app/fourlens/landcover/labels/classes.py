@@ -11,22 +11,30 @@ Columns: TypeAlias = Mapping[str, Sequence[Any]]
 Class: TypeAlias = tuple[str, int | None]
 """A name, empty where a row has none, and perhaps an id."""
 
+FILE_NAME = "filename"
 _NAME_COLUMNS = ("class", "label", "classname", "landcover", "cname", "category")
-_ID_COLUMNS = ("classid", "classvalue", "classcode", "code", "cid", "id")
+_ID_COLUMNS = ("classid", "classvalue", "classcode", "code", "cid", "class", "label", "id")
 
 
 def key(column: str) -> str:
     return re.sub(r"[\W_]", "", column.casefold())
 
 
-def classes_of(file: str, columns: Columns, chosen: str | None) -> list[Class] | None:
-    """Each row's class, or None where no column gives one and the file's name must."""
+def classes_of(
+    file: str, columns: Columns, chosen: str | None, several: bool
+) -> list[Class] | None:
+    """Each row's class, or None where no column gives one and the file's name must.
+
+    Among `several` files, each may be one class, so no column is guessed at.
+    """
+    if chosen == FILE_NAME:
+        return None
     texts = {key(name): [_text(value) for value in values] for name, values in columns.items()}
     if chosen and key(chosen) not in texts:
         known = ", ".join(columns) or "none"
         message = f"{file} has no field {chosen!r}. Set `class_field` to one that it has: {known}."
         raise InvalidOption(message, "class_field")
-    column = key(chosen) if chosen else _obvious(file, texts, list(columns))
+    column = key(chosen) if chosen else _obvious(file, texts, list(columns), several)
     if column is None:
         return None
     names = texts[column]
@@ -46,17 +54,19 @@ def _text(value: Any) -> str:
     return re.sub(r"^(-?\d+)[.,]0+$", r"\1", tidy_label(str(value)))
 
 
-def _obvious(file: str, texts: dict[str, list[str]], titles: list[str]) -> str | None:
-    if named := next((column for column in _NAME_COLUMNS if column in texts), None):
-        return named
+def _obvious(
+    file: str, texts: dict[str, list[str]], titles: list[str], several: bool
+) -> str | None:
+    if named := [column for column in _NAME_COLUMNS if column in texts]:
+        return next((column for column in named if _has_words(texts[column])), named[0])
     # A class column has few values, each used again and again.
     repeating = [c for c, values in texts.items() if 1 < len(set(values) - {""}) < len(values)]
-    worded = [c for c in repeating if any(re.search(r"[^\W\d]", value) for value in texts[c])]
+    worded = [c for c in repeating if _has_words(texts[c])]
     likely = worded or [c for c in repeating if c in _ID_COLUMNS] or repeating
-    if len(likely) > 1:
+    if len(likely) > (not several):
         raise UnusableExamples(
             f"It is not clear which field of {file} holds the class. "
-            f"Set `class_field` to one of: {', '.join(titles)}.",
+            f"Set `class_field` to one of: {', '.join(titles)}; or to `{FILE_NAME}`.",
             "class_field",
         )
     return next(iter(likely), None)
@@ -73,3 +83,7 @@ def _ids(names: list[str], texts: dict[str, list[str]], drop_clashes: bool) -> d
         if len(ids) == len(pairs) and (distinct > 1 or column != "id"):
             return {} if drop_clashes and distinct < len(ids) else ids
     return {}
+
+
+def _has_words(values: list[str]) -> bool:
+    return any(re.search(r"[^\W\d]", value) for value in values)

@@ -1,5 +1,6 @@
 """Labelled pixels with their band values."""
 
+import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -50,6 +51,12 @@ def collect(files: Sequence[Source], scene: Scene, options: LabelOptions) -> Exa
     if not any(sizes):
         raise UnusableExamples(f"{files[0].name} labels no pixel of the scene.", "labels")
     pixels = np.vstack([mark.pixels for mark in named])
+    if len(named) > 2 and np.ptp(pixels, axis=0).max() <= 1:
+        raise UnusableExamples(
+            f"All labels fall on the pixel {pixels[0, 0]},{pixels[0, 1]}. If they are in degrees, the scene "
+            "needs a coordinate system, and a table needs the header `class,lon,lat`.",
+            "labels",
+        )
     groups = np.repeat(range(len(named)), sizes)
     values = scene.at(pixels)
     seen = ~np.isnan(values[:, 0])
@@ -72,11 +79,11 @@ def collect(files: Sequence[Source], scene: Scene, options: LabelOptions) -> Exa
 
 
 def _legend(named: list[Mark]) -> tuple[Legend, Array]:
-    """The classes in order of appearance, and each mark's. "Water" and "water" are one class."""
+    """The classes in order of appearance, and each mark's. "Water." and "water" are one class."""
     spellings: dict[str, str] = {}
     for name, _ in Counter(mark.label[0] for mark in named).most_common():
-        spellings.setdefault(name.casefold(), name)
-    names = [spellings[mark.label[0].casefold()] for mark in named]
+        spellings.setdefault(_plain(name), name)
+    names = [spellings[_plain(mark.label[0])] for mark in named]
     ids: dict[str, int | None] = dict.fromkeys(names)
     for name, mark in zip(names, named, strict=True):
         code = mark.label[1]
@@ -86,3 +93,9 @@ def _legend(named: list[Mark]) -> tuple[Legend, Array]:
         ids[name] = ids[name] if code is None else code
     order = {name: index for index, name in enumerate(ids)}
     return Legend.of(ids), np.array([order[name] for name in names], int)
+
+
+def _plain(name: str) -> str:
+    return (
+        "".join(filter(str.isprintable, unicodedata.normalize("NFKC", name))).casefold().rstrip(".")
+    )

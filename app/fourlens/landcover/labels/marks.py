@@ -47,22 +47,27 @@ def read(files: Sequence[Source], grid: Grid, options: LabelOptions) -> Iterator
     if not any(map(vectors.is_main, sources)):
         message = f"{files[0].name} holds no labels. For a shapefile, send the .shp too."
         raise UnreadableFile(message, "labels")
+    several = sum(map(vectors.is_main, sources)) > 1
     for source in filter(vectors.is_main, sources):
         if source.read(4) in _RASTER_HEADS:
             yield from _from_raster(source, grid)
         elif vectors.is_vector(source):
             for layer in vectors.layers_of(source, sources, "labels"):
-                yield from _from_layer(layer, grid, options)
+                yield from _from_layer(layer, grid, options, several)
         else:
-            yield from _from_table(source, grid, options)
+            yield from _from_table(source, grid, options, several)
 
 
-def _classes(file: str, columns: Columns, count: int, options: LabelOptions) -> list[Class]:
+def _classes(
+    file: str, columns: Columns, count: int, options: LabelOptions, several: bool
+) -> list[Class]:
     stem = folders.tidy_label(PurePosixPath(file).stem)
-    return classes_of(file, columns, options.class_field) or [(stem, integer(stem))] * count
+    return (
+        classes_of(file, columns, options.class_field, several) or [(stem, integer(stem))] * count
+    )
 
 
-def _from_table(source: Source, grid: Grid, options: LabelOptions) -> Iterator[Mark]:
+def _from_table(source: Source, grid: Grid, options: LabelOptions, several: bool) -> Iterator[Mark]:
     table = tables.read(source)
     system = table.system or options.coordinates or _fitting_system(source.name, table.points, grid)
     if system == "lonlat" and grid.crs is None:
@@ -81,7 +86,7 @@ def _from_table(source: Source, grid: Grid, options: LabelOptions) -> Iterator[M
             "Head its columns `col,row` for pixels, `lon,lat` for degrees or `x,y` for map units.",
             "labels",
         )
-    classes = _classes(source.name, table.columns, len(pixels), options)
+    classes = _classes(source.name, table.columns, len(pixels), options, several)
     for i, line in enumerate(table.lines):
         origin = f"line {line} of {source.name}"
         # A survey may well reach past a scene, but pixels were read off the picture itself.
@@ -100,6 +105,17 @@ def _fitting_system(file: str, points: Array, grid: Grid) -> tables.System:
     if not grid.georeferenced:
         return "pixels"
     as_pixels, as_map = grid.holds(points).sum(), grid.holds(grid.to_pixels(points)).sum()
+    if (
+        as_pixels > as_map
+        and (points % 1).any()
+        and grid.crs
+        and grid.holds(grid.to_pixels(points, LON_LAT)).any()
+    ):
+        raise Mismatch(
+            f"The x and y of {file} fit the scene both as pixels and as degrees. "
+            "Set `coordinates` to `pixels` or `lonlat`, or head the columns `lon,lat` for degrees.",
+            "coordinates",
+        )
     if as_pixels and as_pixels == as_map:
         raise Mismatch(
             f"The x and y of {file} fit the scene both as pixels and as map units. "
@@ -109,9 +125,11 @@ def _fitting_system(file: str, points: Array, grid: Grid) -> tables.System:
     return "pixels" if as_pixels > as_map else "map"
 
 
-def _from_layer(layer: vectors.Layer, grid: Grid, options: LabelOptions) -> Iterator[Mark]:
+def _from_layer(
+    layer: vectors.Layer, grid: Grid, options: LabelOptions, several: bool
+) -> Iterator[Mark]:
     shapes = layer.in_pixels(grid, "labels")
-    classes = _classes(layer.name, layer.columns, len(shapes), options)
+    classes = _classes(layer.name, layer.columns, len(shapes), options, several)
     for number, (label, shape) in enumerate(zip(classes, shapes, strict=True), 1):
         pixels = _NOWHERE if shape is None else _covered(shape, grid)
         yield Mark(label, pixels[grid.holds(pixels)], f"feature {number} of {layer.name}")

@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+import unicodedata
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
@@ -21,7 +22,7 @@ _AXES: list[tuple[System | None, set[str], set[str]]] = [
     ("pixels", {"col", "column"}, {"row"}),
     ("lonlat", {"lon", "long", "lng", "longitude"}, {"lat", "latitude"}),
     ("map", {"easting", "east"}, {"northing", "north"}),
-    (None, {"x"}, {"y"}),
+    (None, {"x", "pointx", "xcoord"}, {"y", "pointy", "ycoord"}),
 ]
 _SEPARATORS = ("\t", ";", ",", "|", " ")
 _GROUPED = re.compile(r"-?[1-9]\d{0,2}([,.' ])\d{3}(?:\1\d{3})*")
@@ -92,7 +93,12 @@ def _is_pair(cells: list[str]) -> bool:
 def _table(
     file: str, header: list[str], rows: list[Row], system: System | None, x: int, y: int
 ) -> Table:
-    rows = [(line, cells) for line, cells in rows if cells != header]  # files joined end to end
+    # A line with no digit is a row of units, a footnote, or the header of a file that was joined on.
+    rows = [
+        (line, cells)
+        for line, cells in rows
+        if cells != header and re.search(r"\d", "".join(cells))
+    ]
     if not rows:
         raise UnusableExamples(f"{file} has no points. Add some, or leave it out.", "labels")
     points = []
@@ -118,6 +124,7 @@ def _table(
 
 def _number(cell: str) -> float | None:
     """A lone comma is a decimal comma. Marks that can only be grouping digits are dropped."""
+    cell = unicodedata.normalize("NFKC", cell)
     text = " ".join(cell.replace("−", "-").replace("’", "'").split())
     if grouped := _GROUPED.match(text):
         mark, rest = grouped[1], text[grouped.end() :]

@@ -15,6 +15,7 @@ from fourlens.arrays import Array
 
 LON_LAT = CRS.from_epsg(4326)
 _EQUAL_AREA = CRS.from_epsg(6933)
+_AROUND = 34_735_060.89  # the width of that projection, in metres
 
 
 @dataclass(frozen=True)
@@ -72,7 +73,11 @@ class Grid:
             for step in ((0, 0), (1, 0), (0, 1))
         )
         with np.errstate(invalid="ignore"):
-            ground = np.abs(np.linalg.det(np.stack([b - a, c - a], axis=1)))
+            sides = np.stack([b - a, c - a], axis=1)
+            sides[..., 0] -= _AROUND * np.round(
+                sides[..., 0] / _AROUND
+            )  # across the 180th meridian
+            ground = np.abs(np.linalg.det(sides))
         if self.crs.is_projected:
             nominal = abs(self.transform.determinant) * self.crs.linear_units_factor[1] ** 2
             if not (np.abs(ground / nominal - 1) > 0.01).any():
@@ -87,7 +92,9 @@ def reprojected(points: Array, source: CRS | None, target: CRS | None) -> Array:
     try:
         moved = np.column_stack(warp.transform(source, target, *points.T))
     except CPLE_BaseError:
-        return np.full(points.shape, np.nan)
+        if len(points) == 1:
+            return np.full(points.shape, np.nan)
+        return np.vstack([reprojected(half, source, target) for half in np.array_split(points, 2)])
     return np.where(np.isfinite(moved), moved, np.nan)
 
 

@@ -23,6 +23,11 @@ from fourlens.scratch import Scratch
 from fourlens.settings import settings
 from fourlens.sources import Source
 
+_NOT_GEOREFERENCED = (
+    "The scene has no georeferencing, so the map has none and areas are in pixels. If it has "
+    "control points or a world file, save it as a GeoTIFF first."
+)
+
 
 class BandChoice(Report):
     """Which bands a model was trained on."""
@@ -44,12 +49,22 @@ def open_scene(
     grid, notes = _common_grid([band.raster for band in bands])
     scene = Scene(grid, bands, grid.whole, scratch, notes=notes)
 
-    if mask := options.mask or (own_mask if options.mask_clouds else None):
-        kind = options.mask_kind or products.quality_kind(mask) or "nonzero"
-        band = rasters.bands_of(mask, scratch)[0]
-        check_overlap(band.raster, grid, "mask")
-        scene = replace(scene, clouds=(replace(band, nodata=None), kind))
-        notes.append(f"What {mask.path.name} marks as cloud, shadow or fill counts as unobserved.")
+    if not grid.georeferenced:
+        notes.append(_NOT_GEOREFERENCED)
+    for mask, kind in (
+        (own_mask if options.mask_clouds else None, None),
+        (options.mask, options.mask_kind),
+    ):
+        if mask:
+            band = replace(rasters.bands_of(mask, scratch, as_codes=True)[0], nodata=None)
+            check_overlap(band.raster, grid, "mask")
+            scene = replace(
+                scene,
+                clouds=[*scene.clouds, (band, kind or products.quality_kind(mask) or "nonzero")],
+            )
+            notes.append(
+                f"What {mask.path.name} marks as cloud, shadow or fill counts as unobserved."
+            )
     if options.area or options.bbox:
         scene = _clipped(scene, options)
     names = _names([offers[number - 1] for number in numbers])
@@ -58,7 +73,7 @@ def open_scene(
 
 def on_grid(source: Source, grid: Grid, field: str, scratch: Scratch) -> Scene:
     """A raster of codes, to be read on another raster's grid."""
-    bands = rasters.bands_of(source, scratch)
+    bands = rasters.bands_of(source, scratch, as_codes=True)
     if len(bands) > 1:
         raise Mismatch(
             f"{source.name} has {len(bands)} bands. Save one band of class codes.", field
@@ -92,6 +107,9 @@ def _chosen(offers: list[Offer], picks: list[str], like: BandChoice | None) -> l
             if not (0 < int(pick) <= len(offers) if pick.isdecimal() else _key(pick) in keys):
                 raise InvalidOption(f"`bands` cannot be {pick!r}: use {known}.", "bands")
         numbers = [int(pick) if pick.isdecimal() else keys.index(_key(pick)) + 1 for pick in picks]
+        wanted = list(map(_key, like.names or ())) if like else []
+        if sorted(keys[number - 1] for number in numbers) == sorted(wanted):
+            numbers.sort(key=lambda number: wanted.index(keys[number - 1]))
     elif like and like.names and names:
         if missing := [name for name in like.names if _key(name) not in keys]:
             raise Mismatch(
@@ -169,6 +187,11 @@ def _clipped(scene: Scene, options: SceneOptions) -> Scene:
     grid, field = scene.grid, "area" if options.area else "bbox"
     layers = vectors.read([options.area], field) if options.area else []
     if options.bbox:
+        if grid.crs is None:
+            raise InvalidOption(
+                "`bbox` is in degrees, and the scene has no coordinate system. Leave it out.",
+                "bbox",
+            )
         outline = shapely.segmentize(shapely.box(*options.bbox), 0.01)
         layers = [vectors.Layer("`bbox`", np.array([outline]), {}, LON_LAT)]
     shapes = np.concatenate([layer.in_pixels(grid, field) for layer in layers])

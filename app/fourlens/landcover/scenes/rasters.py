@@ -38,7 +38,9 @@ class Raster:
     grid: Grid
     striped: bool
     masked: bool
-    """Whether it has an alpha band or a mask of its own, beyond a nodata number."""
+    """Whether it has a mask of its own, beyond a nodata number."""
+    alpha: int
+    """The number of its alpha band, or 0."""
 
 
 @dataclass(frozen=True)
@@ -52,10 +54,10 @@ class Band:
     nodata: float | None = None
 
 
-def bands_of(source: Source, scratch: Scratch) -> list[Band]:
-    """A file's bands, without its alpha band."""
+def bands_of(source: Source, scratch: Scratch, as_codes: bool = False) -> list[Band]:
+    """A file's bands, without its alpha band. `as_codes` keeps a palette's numbers, not its colours."""
     path = scratch.on_disk(source)
-    if _is_plain_picture(path):
+    if _is_plain_picture(path, as_codes):
         path = _from_picture(source, scratch)
     with reading(source.name), open_dataset(path) as dataset:
         if any("complex" in dtype for dtype in dataset.dtypes):
@@ -65,9 +67,9 @@ def bands_of(source: Source, scratch: Scratch) -> list[Band]:
         # GDAL takes the fourth of four bytes for alpha, where it is usually infrared.
         alpha = dataset.colorinterp[-1] == ColorInterp.alpha and _looks_like_alpha(dataset)
         flags = dataset.mask_flag_enums[0]
-        masked = alpha if MaskFlags.alpha in flags else MaskFlags.per_dataset in flags
+        masked = MaskFlags.per_dataset in flags and MaskFlags.alpha not in flags
         striped = dataset.block_shapes[0][1] >= dataset.width
-        raster = Raster(source.name, path, Grid.of(dataset), striped, masked)
+        raster = Raster(source.name, path, Grid.of(dataset), striped, masked, alpha * dataset.count)
         from_file = _NAMED.search(source.path.stem) if dataset.count == 1 else None
         return [
             Band(
@@ -77,7 +79,7 @@ def bands_of(source: Source, scratch: Scratch) -> list[Band]:
                 from_file[1] if from_file else dataset.descriptions[i],
                 dataset.scales[i],
                 dataset.offsets[i],
-                dataset.nodatavals[i],
+                _nodata(dataset.nodatavals[i]),
             )
             for i in range(dataset.count - alpha)
         ]
@@ -99,21 +101,32 @@ def reading(name: str) -> Iterator[None]:
         raise UnreadableFile(message, "file") from error
 
 
+def _nodata(number: float | None) -> float | None:
+    """The largest float32 is often written down with too few digits."""
+    largest = float(np.finfo(np.float32).max)
+    return (
+        float(np.sign(number) * largest)
+        if number and abs(abs(number) / largest - 1) < 1e-5
+        else number
+    )
+
+
 def _looks_like_alpha(dataset: Any) -> bool:
-    if dataset.driver == "PNG":
+    if dataset.driver == "PNG" or dataset.count != 4:
         return True
     middle = dataset.height // 2
     row = dataset.read(dataset.count, window=((middle, middle + 1), (0, dataset.width)))
-    return bool(np.isin(row, (0, 255, 65535)).mean() > 0.9)
+    return bool(np.isin(row, (0, 1, 255, 65535)).mean() > 0.9)
 
 
-def _is_plain_picture(path: Path) -> bool:
+def _is_plain_picture(path: Path, as_codes: bool) -> bool:
     """Pictures go through `imaging`, which turns them upright and knows more formats."""
     try:
         with open_dataset(path) as dataset:
             return (
                 dataset.driver in ("PNG", "JPEG")
                 and dataset.dtypes[0] == "uint8"
+                and not (as_codes and dataset.count == 1)
                 and MaskFlags.all_valid in dataset.mask_flag_enums[0]
                 and not Grid.of(dataset).georeferenced
             )

@@ -51,7 +51,7 @@ class Scene:
     """The part to map."""
     scratch: Scratch
     """Holds the files that were unpacked or uploaded."""
-    clouds: tuple[Band, str] | None = None
+    clouds: Sequence[tuple[Band, str]] = ()
     area: Any = None
     """A shapely shape in pixels. Outside it, nothing is mapped."""
     resampling: Resampling = Resampling.bilinear
@@ -99,7 +99,7 @@ class Scene:
             return self.each(work, self.windows())
         if any(
             self.scratch.path in band.raster.path.parents
-            for band in (*self.bands, *(self.clouds or ())[:1])
+            for band in (*self.bands, *(mask for mask, _ in self.clouds))
         ):
             message = (
                 "A cluster's workers read the scene themselves. Give it as unpacked GeoTIFF "
@@ -203,9 +203,10 @@ class Reader:
                 dataset.read([band.index for band in bands], out, window)
                 if raster.masked and self._scene.is_aligned(bands[0]):
                     hidden.append(dataset.read_masks(1, window=window) == 0)
+                if raster.alpha:
+                    hidden.append(~(dataset.read(raster.alpha, window=window) > 0))
             done += len(bands)
-        if scene.clouds:
-            band, kind = scene.clouds
+        for band, kind in scene.clouds:
             with rasters.reading(band.raster.name):
                 flags = self._dataset(band, Resampling.nearest).read(band.index, window=window)
             hidden.append(_clouded(flags, kind))

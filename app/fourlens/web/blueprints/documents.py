@@ -12,7 +12,6 @@ from fourlens.isolation import can_train_networks
 from fourlens.jobs.review import SortedBatch
 from fourlens.jobs.submitting import JobReport
 from fourlens.options import NewName, Options
-from fourlens.store import models
 from fourlens.web import api
 from fourlens.web.access import needs
 from fourlens.web.api import route
@@ -82,7 +81,9 @@ def teach(job_id: str, options: TeachOptions) -> Response:
 @blueprint.get(_BATCH)
 def review(job_id: str) -> str:
     found = SortedBatch.of(job_id)
-    types = models.find("documents", found.filed.report.model).report.labels
+    types = sorted(
+        {c.label for document in found.filed.report.documents for c in document.candidates}
+    )
     return render_template("documents/review.html", job=found.job, types=types)
 
 

@@ -46,7 +46,13 @@ blueprint = pipeline_blueprint(
             ["csv"],
             models=gallery.names,
         ),
-        Page(service.VERIFY, "Same person?", "Compare", missing_methods=_missing),
+        Page(
+            service.VERIFY,
+            "Same person?",
+            "Compare",
+            pair=("One photo", "Another photo"),
+            missing_methods=_missing,
+        ),
         Page(
             service.EVALUATE,
             "Judge",

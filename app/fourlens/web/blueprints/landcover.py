@@ -31,7 +31,15 @@ blueprint = pipeline_blueprint(
         Page(
             service.EVALUATE, "Judge a map", "Judge", ["labels", "test_labels", "model"], ["chart"]
         ),
-        Page(service.COMPARE, "Compare dates", "Compare", ["label"], ["png"], ["geotiff"]),
+        Page(
+            service.COMPARE,
+            "Compare dates",
+            "Compare",
+            ["label"],
+            ["png"],
+            ["geotiff"],
+            ("The earlier map", "The later map"),
+        ),
     ],
     {"scenes": "Label a scene"},
 )

@@ -1,0 +1,85 @@
+"""The figures that no `evaluate` command gives: clicks, empty masks, strangers and unseen types."""
+
+from timing import data_folder  # isort: skip
+
+import cv2
+import numpy as np
+
+from fourlens import documents, faces, hair
+from fourlens.folders import by_label
+from fourlens.hair import labelled
+from fourlens.scores import iou
+from fourlens.sources import Source
+
+root = data_folder(__doc__)
+
+
+def after_clicks(pair):
+    """The error before and after five clicks, each at the deepest point of what is still wrong."""
+    points, errors = {"add": [], "remove": []}, []
+    for _ in range(6):
+        found = hair.segment(pair[0], hair.SegmentOptions(**points))
+        mask, truth = found.mask, labelled.read_mask(pair, found.picture.size)
+        errors.append(1 - iou(mask, truth))
+        wrong = {"add": truth & ~mask, "remove": mask & ~truth}
+        depths = {
+            kind: cv2.distanceTransform(np.pad(part, 1).view("B"), cv2.DIST_L2, 3)[1:-1, 1:-1]
+            for kind, part in wrong.items()
+        }
+        kind = max(depths, key=lambda kind: depths[kind].max())
+        points[kind] += np.unravel_index(depths[kind].argmax(), mask.shape)[::-1]
+    return errors[0], errors[-1]
+
+
+before, after = np.mean(
+    [after_clicks(pair) for pair in labelled.sets_in([Source.of(root / "hair/figaro/test")])[0]],
+    axis=0,
+)
+print(
+    f"five clicks on Figaro: error {before:.4f} to {after:.4f}, {1 - after / before:.1%} less",
+    flush=True,
+)
+with_hair = [
+    path.stem
+    for path in sorted((root / "hair/bsds/test/images").iterdir())
+    if hair.segment(path).mask.any()
+]
+print("BSDS test photos whose hair mask is not empty:", *with_hair, flush=True)
+
+orl, named, accepted = by_label(root / "faces/orl"), [], []
+for seed in range(5):
+    order = np.random.default_rng(seed).permutation(sorted(orl))
+    faces.train(
+        [photo for person in order[:20] for photo in orl[person][:3]],
+        faces.TrainOptions(name="m", cropped=True),
+    )
+    said = {
+        person: [
+            faces.identify(p, faces.IdentifyOptions(model="m")).report.faces[0].label
+            for p in orl[person]
+        ]
+        for person in order
+    }
+    named += [label == person for person in order[:20] for label in said[person][3:]]
+    accepted += [label is not None for person in order[20:] for label in said[person]]
+print(
+    f"ORL, 20 × 3 enrolled: {np.mean(named):.1%} named; strangers: {np.mean(accepted):.2%}",
+    flush=True,
+)
+
+tobacco, shares = by_label(root / "documents/tobacco-sample"), []
+for seed in range(10):
+    known = np.random.default_rng(seed).permutation(sorted(tobacco))[:6]
+    documents.train(
+        [page for kind in known for page in tobacco[kind][:4]], documents.TrainOptions(name="m")
+    )
+    tests = [page for kind, pages in tobacco.items() for page in pages[4 * (kind in known) :]]
+    report = documents.evaluate(tests, documents.EvaluateOptions(model="m")).report
+    shares.append(
+        (report.unknown_share_reviewed, report.share_labelled, report.accuracy_of_labelled or 1)
+    )
+print(
+    "Tobacco, 6 × 4: unseen types reviewed {:.0%}; known ones labelled {:.0%}, rightly {:.0%}".format(
+        *np.mean(shares, axis=0)
+    )
+)
