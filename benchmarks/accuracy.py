@@ -2,8 +2,11 @@
 
 from timing import data_folder  # isort: skip
 
+import io
+
 import cv2
 import numpy as np
+from PIL import Image, ImageOps
 
 from fourlens import documents, faces, hair
 from fourlens.folders import by_label
@@ -83,3 +86,21 @@ print(
         *np.mean(shares, axis=0)
     )
 )
+
+
+def resaved(page, kind):
+    """A stand-in for other sources: a 300 dpi scan on yellow paper, or a fax at 204 × 98 dpi."""
+    image, file = Image.open(page.content).convert("L"), io.BytesIO()
+    if kind == "colour scan":
+        tinted = ImageOps.colorize(image, (40, 40, 80), (226, 216, 184))
+        tinted.resize((image.width * 33 // 10, image.height * 33 // 10)).save(file, "JPEG")
+    else:
+        coarse = image.resize((round(image.width * 2.24), round(image.height * 1.08)))
+        coarse.point(lambda value: 255 * (value > 170), "1").save(file, "TIFF", dpi=(204, 98), compression="group4")
+    return Source(page.name, file.getvalue())
+
+
+some = [page for pages in by_label(root / "documents/rvl-cdip/test").values() for page in pages[::2]]
+for kind in ("as it is", "colour scan", "fax"):
+    pages = some if kind == "as it is" else [resaved(page, kind) for page in some]
+    print(f"half of rvl-cdip/test, {kind}: {documents.evaluate(pages).report.accuracy:.1%}", flush=True)

@@ -13,7 +13,7 @@ from fourlens.networks import Network
 from fourlens.sources import Source
 
 SIDE, BOX = 176, 104
-_SEARCH_SIDE = 1600
+_SEARCH_SIDE = 1500
 _SMALLEST = 28
 
 
@@ -81,7 +81,7 @@ def sightings(
         return picture, [
             Sighting((0, 0, *picture.size), 0, 1, Chip(reduced(picture.pixels, SIDE), True))
         ]
-    searched = Picture(reduced(picture.pixels, 2048), picture.size)
+    searched = Picture(reduced(picture.pixels, _SEARCH_SIDE), picture.size)
     found, detailed = detection.find(finder, searched.pixels, least), picture
     scale = searched.scale[0]
     if picture.scale[0] > 1 and any(

@@ -1,5 +1,7 @@
 """Finding faces: a search at several sizes, then a close and upright look at each find."""
 
+import itertools
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import cv2
@@ -12,6 +14,7 @@ from fourlens.networks import Network
 STRIDE = 8
 _USUAL_BOX = 48
 _CLOSE_SIDE, _CLOSE_BOX = 112, 56
+_TILE, _OVERLAP = 512, 64
 _LEAST_HUNCH = 0.25
 _MOST_FACES = 400
 
@@ -31,14 +34,9 @@ def find(network: Network, photo: Pixels, least: float) -> list[Found]:
     hunches = []
     level, scale = photo, 1.0
     while True:
-        padding = (-side % 16 for side in level.shape[:2])
-        chances, found = _cells(
-            network, cv2.copyMakeBorder(level, 0, next(padding), 0, next(padding), 0)[None]
-        )
-        likely = chances > min(_LEAST_HUNCH, least)
         hunches += [
             Found(pose * scale, chance)
-            for pose, chance in zip(found[likely], chances[likely], strict=True)
+            for pose, chance in _search(network, level, min(_LEAST_HUNCH, least))
         ]
         if min(level.shape[:2]) < 90:
             break
@@ -49,6 +47,22 @@ def find(network: Network, photo: Pixels, least: float) -> list[Found]:
     checked = [_close_look(network, photo, hunch.pose) for hunch in _strongest(hunches)]
     faces = _strongest([face for face in checked if face.confidence >= least])
     return sorted(faces, key=lambda face: face.pose[0].real)
+
+
+def _search(network: Network, photo: Pixels, least: float) -> Iterator[tuple[Array, float]]:
+    """Tile by tile, to bound the memory. A face that is wider than the overlap is found at the next size."""
+    height, width = photo.shape[:2]
+    for top, left in itertools.product(
+        *(range(0, max(side - _OVERLAP, 1), _TILE) for side in (height, width))
+    ):
+        tile = photo[top : top + _TILE + _OVERLAP, left : left + _TILE + _OVERLAP]
+        below, beside = (-side % 16 for side in tile.shape[:2])
+        chances, found = _cells(
+            network, cv2.copyMakeBorder(tile, 0, below, 0, beside, cv2.BORDER_CONSTANT)[None]
+        )
+        yield from zip(
+            found[chances > least] + (complex(left, top), 0), chances[chances > least], strict=True
+        )
 
 
 def _close_look(network: Network, photo: Pixels, pose: Array) -> Found:

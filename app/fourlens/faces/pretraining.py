@@ -40,7 +40,7 @@ def fit(describer: Network, chips: Sequence[Chip], people: Array) -> tuple[bytes
         return projections, vectors, _kinds(vectors[chosen], people[chosen])
 
     impostors: list[list[Array]] = [[], [], []]
-    genuine = []
+    genuine: list[float] = []
     for fold in track(range(_FOLDS), "Calibrating"):
         held = people % _FOLDS == fold
         _, vectors, kinds = fitted(~held)

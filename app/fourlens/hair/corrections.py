@@ -21,7 +21,7 @@ def corrected(logits: Array, photo: Pixels, clicks: Sequence[tuple[int, int, boo
     )[0]
     for x, y, is_hair in clicks:
         sign = np.float32(1 if is_hair else -1)
-        side = np.sqrt(max(np.count_nonzero(logits > 0), logits.size / 20))
+        side = max(float(np.count_nonzero(logits > 0)), logits.size / 20) ** 0.5
         logits = sign * _spread(sign * logits, labels, colours.astype(np.float32), x, y, side)
     for x, y, is_hair in clicks:  # each holds where it is, whatever later ones did
         cv2.circle(logits, (x, y), max(round(side / 60), 1), (_SURE if is_hair else -_SURE,), -1)

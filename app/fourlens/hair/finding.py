@@ -41,7 +41,7 @@ def logits(network: Network, photo: Pixels, thorough: bool) -> Array:
 def _close_looks(network: Network, photo: Pixels, sides: Sequence[int]) -> Array:
     """The mean over several sizes, and over the photo and its mirror image."""
     looks = [_look(network, photo[:, ::way], side)[:, ::way] for side in sides for way in (1, -1)]
-    return np.asarray(sum(looks)) / np.float32(len(looks))
+    return np.asarray(sum(looks) / np.float32(len(looks)))
 
 
 def _without_doubts(found: Array) -> Array:

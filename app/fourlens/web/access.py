@@ -71,7 +71,7 @@ def _check() -> None:
             "Another website sent this request. To allow it, list it in FOURLENS_ALLOWED_ORIGINS."
         )
     view = current_app.view_functions.get(request.endpoint or "")
-    needed = None if request.endpoint == "static" else getattr(view, "scope", "full")
+    needed: Any = None if request.endpoint == "static" else getattr(view, "scope", "full")
     if needed is None or (current_app.config["KEYLESS"] and _is_local()):
         return
     sent = (request.authorization and request.authorization.token) or request.cookies.get(_COOKIE)
