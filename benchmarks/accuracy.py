@@ -96,11 +96,18 @@ def resaved(page, kind):
         tinted.resize((image.width * 33 // 10, image.height * 33 // 10)).save(file, "JPEG")
     else:
         coarse = image.resize((round(image.width * 2.24), round(image.height * 1.08)))
-        coarse.point(lambda value: 255 * (value > 170), "1").save(file, "TIFF", dpi=(204, 98), compression="group4")
+        coarse.point(lambda value: 255 * (value > 170), "1").save(
+            file, "TIFF", dpi=(204, 98), compression="group4"
+        )
     return Source(page.name, file.getvalue())
 
 
-some = [page for pages in by_label(root / "documents/rvl-cdip/test").values() for page in pages[::2]]
+some = [
+    page for pages in by_label(root / "documents/rvl-cdip/test").values() for page in pages[::2]
+]
 for kind in ("as it is", "colour scan", "fax"):
     pages = some if kind == "as it is" else [resaved(page, kind) for page in some]
-    print(f"half of rvl-cdip/test, {kind}: {documents.evaluate(pages).report.accuracy:.1%}", flush=True)
+    print(
+        f"half of rvl-cdip/test, {kind}: {documents.evaluate(pages).report.accuracy:.1%}",
+        flush=True,
+    )
