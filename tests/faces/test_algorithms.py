@@ -3,7 +3,10 @@ import pytest
 from scipy import linalg, signal
 
 import made
-from fourlens.faces import gabor, lda, naming, neighbours, poses
+from fourlens.faces import TrainOptions, gabor, lda, naming, neighbours, poses
+from fourlens.faces.base import unit
+from fourlens.faces.matching import Matcher
+from fourlens.faces.spaces import Space
 
 
 @pytest.mark.parametrize("features", [6, 90], ids=["more samples", "more features"])
@@ -71,3 +74,27 @@ def test_faces_of_one_photo_are_never_grouped():
         3,
         4,
     ]
+
+
+@pytest.mark.parametrize("cropped", [False, True])
+def test_strangers_stay_unnamed_where_one_rig_makes_everybody_alike(cropped):
+    space, rng = (
+        Space.new(TrainOptions(name="g", cropped=cropped).model_dump()),
+        np.random.default_rng(0),
+    )
+    length = space.base.strangers.kinds.shape[1]
+    # People differ in a few shared ways, so that some pairs are far more alike than the mean pair.
+    people = rng.normal(size=(420, 25)) @ rng.normal(size=(25, length)) / 5 + rng.normal(
+        size=(420, length)
+    )
+    photos = unit(
+        people[:, None] + 0.5 * rng.normal(size=(420, 4, length)) + 0.5 * rng.normal(size=length)
+    )
+    photos = np.dstack([photos, np.zeros((420, 4, gabor.LENGTH * cropped))]).astype("f")
+    matcher = Matcher(
+        space, np.vstack(photos[:20, :3]), np.repeat([f"{n:02}" for n in range(20)], 3)
+    )
+
+    named = [matcher.match(photo, 0.01).named for photo in photos[:, 3]]
+    assert all(named[:20])
+    assert np.mean(named[20:]) <= 0.01

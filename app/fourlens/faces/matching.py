@@ -4,13 +4,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.special import stdtrit
 
 from fourlens.arrays import Array
 from fourlens.faces import deep, lda, neighbours
 from fourlens.faces.base import unit
 from fourlens.faces.spaces import Space
 
-_MOST_FITTED = 2500
+_MOST_FITTED, _MOST_COMPARED = 2500, 300
 # Galleries differ in how easily they are mistaken, so the mean rate is held below the promised one.
 _CAUTION = 0.75
 
@@ -45,6 +46,7 @@ class Matcher:
         self._own = self._own_projection() if space.method == "features" else None
         self._own_means = self._mean_of_each(unit(self._own(vectors))) if self._own else None
         self._usual = self._usual_likeness() if space.method == "features" else 0.0
+        self._mistaken = self._likeness_to_others() if space.method == "features" else None
 
     def match(self, probe: Array, stranger_rate: float) -> Match:
         if self.space.method == "textbook":
@@ -64,7 +66,16 @@ class Matcher:
 
     def thresholds(self, stranger_rate: float) -> Array:
         """For each person. A stranger has a chance with every one, so more people need higher ones."""
-        return limits(self.space, stranger_rate, self.counts) * (1 - self._usual) + self._usual
+        general = limits(self.space, stranger_rate, self.counts) * (1 - self._usual) + self._usual
+        return np.maximum(general, self.reached_by_mistake(stranger_rate / len(self.names)))
+
+    def reached_by_mistake(self, rate: float) -> float:
+        """The likeness that this share of wrong matches reach, to judge by the gallery's own people."""
+        if self._mistaken is None:
+            return -np.inf
+        mean, spread = self._mistaken
+        # Student's tails, because the mean and spread come from few people.
+        return float(mean - spread * stdtrit(len(self.names) + 9, _CAUTION * rate))
 
     @property
     def doubt(self) -> float:
@@ -107,6 +118,23 @@ class Matcher:
         total = self._means.sum(axis=0)
         measured = (total @ total - len(self.names)) / max(len(self.names) * pairs, 1)
         return max(float((pairs * measured + 3 * assumed) / (pairs + 3)), 0)
+
+    def _likeness_to_others(self) -> Array:
+        """The mean and spread of photos' likeness to the wrong people. One rig raises both.
+
+        A few people say little, so what is usual for such pictures counts as three more.
+        """
+        usual = np.array((0.4, 0.1) if self.space.cropped else (-0.05, 0.04))
+        others = len(self.names) - 1
+        if not others:
+            return usual
+        some = self._order[:: -(-len(self._order) // _MOST_COMPARED)]
+        probes = self.vectors[some, self._general]
+        scores = probes @ self._means.T - self._commonness - self.space.commonness(probes)[:, None]
+        wrong = scores[self.owners[some, None] != np.arange(len(self.names))]
+        return np.asarray(
+            (others * np.array([wrong.mean(), wrong.std()]) + 3 * usual) / (others + 3)
+        )
 
 
 def likeness(space: Space, one: Array, other: Array) -> float:

@@ -148,9 +148,10 @@ def album(gallery: Gallery, sources: Sequence[Source], options: IdentifyOptions)
     if strangers:
         vectors = np.stack([vector[gallery.space.general] for _, vector, _ in strangers])
         # Any two of them could be joined by mistake, so the bar rises with their number.
-        limit = matching.limits(gallery.space, 5 * options.stranger_rate, np.ones(len(strangers)))[
-            0
-        ]
+        rate = 5 * options.stranger_rate
+        limit = matching.limits(gallery.space, rate, np.ones(len(strangers)))[0]
+        if gallery.matcher:
+            limit = max(limit, gallery.matcher.reached_by_mistake(rate / len(strangers)))
         groups = grouped(
             vectors,
             np.array([face.number for face, _, _ in strangers]),
