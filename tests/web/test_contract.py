@@ -3,6 +3,7 @@
 import schemathesis
 from hypothesis import HealthCheck, given, settings
 from schemathesis.specs.openapi import checks
+from werkzeug import Response
 
 CHECKS = (
     schemathesis.checks.not_a_server_error,
@@ -14,9 +15,12 @@ CHECKS = (
 
 def test_the_api_keeps_its_contract(client, configure):
     configure(max_queued_jobs=10**6)
-    operations = list(
-        schemathesis.openapi.from_wsgi("/openapi.json", client.application).get_all_operations()
-    )
+
+    def closing(environ, start):
+        """A server closes each answer's file, and Schemathesis does not."""
+        return Response.from_app(client.application, environ, buffered=True)(environ, start)
+
+    operations = list(schemathesis.openapi.from_wsgi("/openapi.json", closing).get_all_operations())
     assert len(operations) > 50
     for operation in operations:
 

@@ -7,6 +7,7 @@ from typing import Any
 
 from flask import Blueprint, Response, current_app, render_template, request, send_from_directory
 from pydantic import BaseModel
+from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
 
 from fourlens.jobs.submitting import JobReport
 from fourlens.operations import MEDIA_TYPES
@@ -21,6 +22,16 @@ _VARIABLE = re.compile(r"<(?:(\w+)[^:>]*:)?(\w+)>")
 _PREFER = (
     "`respond-async` makes it a job. `wait=30` waits up to that many seconds for a job's result."
 )
+
+
+class _TuplesAsArrays(GenerateJsonSchema):
+    """Many OpenAPI tools misread `prefixItems`, and each of our tuples is of one type."""
+
+    def tuple_schema(self, schema: Any) -> JsonSchemaValue:
+        described = super().tuple_schema(schema)
+        if items := described.pop("prefixItems", None):
+            described["items"] = items[0]
+        return described
 
 
 @blueprint.get("/docs")
@@ -154,7 +165,9 @@ def _json(
     """Parts are named with their package, since two pipelines may use one name."""
     package = model.__module__.split(".")[1]
     schema = model.model_json_schema(
-        ref_template=f"#/components/schemas/{package}.{{model}}", mode="serialization"
+        schema_generator=_TuplesAsArrays,
+        ref_template=f"#/components/schemas/{package}.{{model}}",
+        mode="serialization",
     )
     schemas.update({f"{package}.{name}": part for name, part in schema.pop("$defs", {}).items()})
     return {media_type: {"schema": schema}}
