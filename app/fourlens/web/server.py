@@ -1,6 +1,8 @@
 """gunicorn, set up for this service."""
 
+import ctypes
 import os
+import platform
 import shutil
 from typing import Any
 
@@ -9,11 +11,16 @@ from gunicorn.app.base import BaseApplication
 from fourlens.settings import settings
 from fourlens.store import home
 
+_M_ARENA_MAX = -8
+
 
 def gunicorn_settings() -> dict[str, Any]:
     # Requests share out the cores, so the libraries under them must not each claim them all.
     for library in ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"):
         os.environ.setdefault(library, "1")
+    if platform.libc_ver()[0] == "glibc":
+        # Otherwise each thread keeps a heap as large as the largest picture that it has seen.
+        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
     home.folder("tmp")  # says at once, and plainly, if the home cannot be written
     counts = home.folder("metrics", str(os.getpid()))
     for stale in counts.iterdir():
