@@ -46,7 +46,7 @@ def seconds(work, repeats=5, clock=time.perf_counter):
 
 
 def faster(what, ours, peer, theirs, goal):
-    line(f"{what}: {ours * 1e3:.3g} ms; {peer}: {theirs * 1e3:.4g} ms", theirs / ours, goal)
+    line(f"{what}: {ours * 1e3:,.3f} ms; {peer}: {theirs * 1e3:,.3f} ms", theirs / ours, goal)
 
 
 def line(what, ratio, goal, at_most=False):
