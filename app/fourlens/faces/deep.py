@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from fourlens.arrays import Array
+from fourlens.arrays import Array, Pixels
 from fourlens.errors import NotInstalled
 from fourlens.faces.base import unit
 from fourlens.faces.chips import Chip
@@ -37,18 +37,18 @@ def embed(chips: Sequence[Chip]) -> Array:
         )
     with _LOCK:
         dlib, landmarks, network = _loaded()
-        views = [chip.view((176, 176), 104) for chip in chips]
         box = dlib.rectangle(38, 46, 138, 146)  # where dlib's own detector would have put it
-        return unit(
-            np.array(
-                [network.compute_face_descriptor(v, landmarks(v, box)) for v in views], np.float32
-            )
-        )
+
+        def described(view: Pixels) -> Array:
+            return unit(np.array(network.compute_face_descriptor(view, landmarks(view, box)), "f"))
+
+        views = (chip.view((176, 176), 104) for chip in chips)
+        return unit(np.stack([described(v) + described(v[:, ::-1].copy()) for v in views]))
 
 
 def threshold(rate: float, people: int) -> float:
     """Each tenfold in people, or in strictness, needs this much more."""
-    return float(0.93 + 0.008 * np.log10(people * 0.01 / rate))
+    return float(0.933 + 0.008 * np.log10(people * 0.01 / rate))
 
 
 @cache
