@@ -97,8 +97,10 @@ class Matcher:
         own = likeness(self.space, unit(rest.sum(axis=0)), vectors[photo]) if len(rest) else None
         return own, self._likeness_to_each(vectors[photo])
 
-    def _likeness_to_each(self, probe: Array) -> Array:
-        return np.asarray(self._means @ probe - self._commonness - self.space.commonness(probe))
+    def _likeness_to_each(self, probes: Array) -> Array:
+        """`(..., people)`, for one vector or several."""
+        cosines = probes @ self._means.T
+        return np.asarray(cosines - self._commonness - self.space.commonness(probes)[..., None])
 
     def _mean_of_each(self, vectors: Array) -> Array:
         return unit(np.add.reduceat(vectors[self._order], self._starts))
@@ -129,8 +131,7 @@ class Matcher:
         if not others:
             return usual
         some = self._order[:: -(-len(self._order) // _MOST_COMPARED)]
-        probes = self.vectors[some, self._general]
-        scores = probes @ self._means.T - self._commonness - self.space.commonness(probes)[:, None]
+        scores = self._likeness_to_each(self.vectors[some, self._general])
         wrong = scores[self.owners[some, None] != np.arange(len(self.names))]
         return np.asarray(
             (others * np.array([wrong.mean(), wrong.std()]) + 3 * usual) / (others + 3)
