@@ -66,6 +66,7 @@ blueprint = pipeline_blueprint(
 )
 
 _GALLERY = "/faces/galleries/<model>"
+_PHOTO = f"{_GALLERY}/photos/<int(max={2**53}):photo>"
 
 
 class Naming(Options):
@@ -98,22 +99,20 @@ def erase(model: str, name: str) -> None:
     gallery.erase(model, person=name)
 
 
-@route(
-    blueprint, f"GET {_GALLERY}/photos/<int(max=9007199254740992):photo>", suffixes=[".jpg", ".png"]
-)
+@route(blueprint, f"GET {_PHOTO}", suffixes=[".jpg", ".png"])
 def photo(model: str, photo: int) -> Response:
     """Get an enrolled face."""
     picture = gallery.picture(model, photo)
     return api.content(picture, "face.png" if picture.startswith(b"\x89PNG") else "face.jpg")
 
 
-@route(blueprint, f"PUT {_GALLERY}/photos/<int:photo>", options=Naming)
+@route(blueprint, f"PUT {_PHOTO}", options=Naming)
 def move_photo(model: str, photo: int, options: Naming) -> None:
     """Give a photo to another person."""
     gallery.rename(model, options.person, photo=photo)
 
 
-@route(blueprint, f"DELETE {_GALLERY}/photos/<int:photo>")
+@route(blueprint, f"DELETE {_PHOTO}")
 def erase_photo(model: str, photo: int) -> None:
     """Erase a photo."""
     gallery.erase(model, photo=photo)
