@@ -97,6 +97,8 @@ class PretrainOptions(NetworkOptions):
     """What to learn; the rest comes from `base`. By default all that the files allow."""
     base: str = "starter"
     """Where the parts that are not learned come from."""
+    fine_tune: bool = False
+    """Train the networks of `base` further, instead of new ones."""
     families: Files = []
     """More people, as FAMILY/PERSON/photos. The thresholds then allow for relatives."""
     scenes: Files = []

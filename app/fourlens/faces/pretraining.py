@@ -51,7 +51,7 @@ def pretrain(files: Sequence[Source], options: PretrainOptions) -> models.Model:
             method=BASE,
             labels=[],
             options=options.model_dump(
-                include={"samples", "patience", "pretrained", "parts", "base"}
+                include={"samples", "patience", "pretrained", "parts", "base", "fine_tune"}
             ),
             data=data | {"calibrated": calibrated},
             scores=earlier.scores | scores,
@@ -64,12 +64,17 @@ def pretrain(files: Sequence[Source], options: PretrainOptions) -> models.Model:
         kept = base.read(name for name in every if name not in files)
         return Base(models.save(options.name, manifest, kept | files))
 
+    def start_of(name: str) -> bytes | None:
+        return base.read([name])[name] if options.fine_tune else None
+
     if "detector" in parts:
         if not calibration.has_faces_on_both_sides(scenes):
             raise InvalidOption(
                 "The detector needs some fifty `scenes` with faces, and their `boxes`.", "boxes"
             )
-        proposer, verifier = launcher.run_in_process(train_detector, scenes, options.schedule)
+        proposer, verifier = launcher.run_in_process(
+            train_detector, scenes, options.schedule, start_of(PROPOSER), start_of(VERIFIER)
+        )
         shift, scores = calibration.calibrate_detector(
             Detector(Network(proposer.graph), Network(verifier.graph), 0), scenes
         )
@@ -83,7 +88,7 @@ def pretrain(files: Sequence[Source], options: PretrainOptions) -> models.Model:
         )
     if "embedder" in parts:
         embedder = launcher.run_in_process(
-            train_embedder, people, scenes, base.detector, options.schedule
+            train_embedder, people, scenes, base.detector, options.schedule, start_of(EMBEDDER)
         )
         base = save({EMBEDDER: embedder.graph}, {"curve": embedder.curve}, calibrated=False)
     if {"embedder", "calibration"} & set(parts):

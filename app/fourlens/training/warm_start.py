@@ -2,6 +2,7 @@
 
 from collections import defaultdict, deque
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 import keras
@@ -13,9 +14,20 @@ from onnx import numpy_helper
 from fourlens.errors import Mismatch
 from fourlens.numeric.arrays import Floats, Numbers
 from fourlens.training import export
+from fourlens.training.loop import Task
 
 _LEAST_NORM = 1e-6  # a filter that weight decay has emptied stays empty
 _UNSCALED: Floats = np.ones(1, np.float32)
+_LEARNING_RATE_SHARE = 0.6  # lower than from the start, to keep what the base knows
+
+
+def go_on_from(base: bytes, task: Task) -> Task:
+    """The task, with the weights of the graph `base` in its model."""
+    network = task.served or task.model
+    load_graph(network, base, task.example)
+    restore_statistics(network, task.batch(np.random.default_rng(0), 0)[0])
+    rate = _LEARNING_RATE_SHARE * task.learning_rate
+    return replace(task, learning_rate=rate, imagenet_weights=None)
 
 
 def load_graph(model: keras.Model, graph: bytes, example: Numbers) -> None:
@@ -38,7 +50,7 @@ def restore_statistics(model: keras.Model, batch: Floats) -> None:
 
     The export folded those away, and training would jump without them. No answer changes.
     """
-    norms = [layer for layer in _layers(model, layers.BatchNormalization) if layer.trainable]
+    norms = [n for n in _layers(model, layers.BatchNormalization) if n.trainable_weights]
     inputs = keras.Model(model.input, [norm.input for norm in norms])(batch, training=False)
     for norm, values in zip(norms, map(np.asarray, inputs), strict=True):
         scale, shift, _, _ = norm.get_weights()
@@ -53,10 +65,10 @@ def _copy_weights(model: keras.Model, graph: Any) -> None:
     waiting: dict[tuple[int, ...], deque[Any]] = defaultdict(deque)
     for layer in hidden:
         waiting[tuple(layer.kernel.shape)].append(layer)
-    norms = deque(_layers(model, layers.BatchNormalization))
-    normalised = {id(norm.input) for norm in norms}
+    denses = deque(_layers(model, layers.Dense))
+    norms = {id(norm.input): norm for norm in _layers(model, layers.BatchNormalization)}
 
-    lengths = scale = _UNSCALED
+    layer, lengths, scale = head, _UNSCALED, _UNSCALED
     for kind, values in _weighted_nodes(graph):
         if kind == "Conv":
             kernel, *bias = values
@@ -65,33 +77,42 @@ def _copy_weights(model: keras.Model, graph: Any) -> None:
             alike = waiting[kernel.transpose(order).shape]
             layer = alike.popleft() if alike else head
             lengths = _UNSCALED
-            if id(layer.output) in normalised:
+            if id(layer.output) in norms:
                 # Folding scaled each filter. At one length, they all learn at one rate.
                 lengths = np.linalg.norm(kernel.reshape(len(kernel), -1), axis=1).clip(_LEAST_NORM)
                 kernel = kernel / np.reshape(lengths, (-1, 1, 1, 1))
             _assign(layer, [kernel.transpose(order), *bias][: len(layer.weights)])
             if bias and not layer.use_bias:
-                _set_affine(norms.popleft(), lengths, bias[0])
+                _set_affine(norms.pop(id(layer.output)), lengths, bias[0])
+                lengths = _UNSCALED
+        elif kind == "MatMul":
+            layer = denses.popleft()
+            layer.kernel.assign(values[0])
         elif kind == "Mul":
-            scale = values[0].ravel() * lengths
+            scale, lengths = values[0].ravel() * lengths, _UNSCALED
+        elif isinstance(layer, layers.Dense) and layer.use_bias:
+            layer.bias.assign(values[0])
         else:
-            _set_affine(norms.popleft(), scale, values[0].ravel())
+            _set_affine(norms.pop(next(iter(norms))), scale, values[0].ravel())
 
 
 def _weighted_nodes(graph: Any) -> Iterator[tuple[str, list[Floats]]]:
-    """Each convolution, and each product or sum with a number for each channel, with its weights."""
+    """Each layer with a kernel, and each product or sum with a number for each channel."""
     constants = {tensor.name: numpy_helper.to_array(tensor) for tensor in graph.initializer}
     for node in graph.node:
         values = [constants[name] for name in node.input if name in constants]
         if node.op_type == "Cast" and values:  # weights that are stored in 16 bits
             constants[node.output[0]] = values[0].astype(np.float32)
         is_affine = node.op_type in ("Mul", "Add") and values and values[0].size > 1
-        if is_affine or node.op_type == "Conv":
+        if is_affine or node.op_type in ("Conv", "MatMul"):
             yield node.op_type, values
 
 
 def _set_affine(norm: Any, scale: Floats, shift: Floats) -> None:
-    _assign(norm, [scale, shift, 0, 1 - norm.epsilon])
+    if norm.scale:
+        _assign(norm, [scale, shift, 0, 1 - norm.epsilon])
+    else:  # it has only its statistics to say it with
+        _assign(norm, [-shift / scale, 1 / scale**2 - norm.epsilon])
 
 
 def _assign(layer: Any, values: list[Any]) -> None:

@@ -15,7 +15,7 @@ from fourlens.numeric.arrays import Floats, Pixels
 from fourlens.numeric.inference import Network
 from fourlens.runtime.progress import track
 from fourlens.runtime.threads import parallel_map
-from fourlens.training import resnet, runs
+from fourlens.training import resnet, runs, warm_start
 from fourlens.training.backbone import Tensor, rescale
 from fourlens.training.launcher import Schedule, Trained
 from fourlens.training.loop import Task
@@ -54,7 +54,12 @@ def build_verifier() -> keras.Model:
     return keras.Model(views, {"face": _named("face", x)})
 
 
-def train(scenes: Sequence[Scene], schedule: Schedule) -> tuple[Trained, Trained]:
+def train(
+    scenes: Sequence[Scene],
+    schedule: Schedule,
+    base_proposer: bytes | None,
+    base_verifier: bytes | None,
+) -> tuple[Trained, Trained]:
     shots = list(track(parallel_map(Shot.read, scenes), "Reading scenes", len(scenes)))
     learning, held_back = (
         Sampler([s for s in shots if s.scene.held_back == held]) for held in (False, True)
@@ -63,10 +68,15 @@ def train(scenes: Sequence[Scene], schedule: Schedule) -> tuple[Trained, Trained
         b"".join(s.source.name.encode() + s.centres.tobytes() for s in scenes)
     ).digest()
 
+    def run(name: bytes, task: Task, base: bytes | None) -> Trained:
+        if base:
+            task = warm_start.go_on_from(base, task)
+        return runs.train(task, schedule, len(learning.faces), name + fingerprint + (base or b""))
+
     task = _task(
         build_proposer(), _proposer_loss, learning.for_proposer, held_back.for_proposer, 4e-3, None
     )
-    proposer = runs.train(task, schedule, len(learning.faces), b"proposer" + fingerprint)
+    proposer = run(b"proposer", task, base_proposer)
     for sampler in (learning, held_back):
         mined = parallel_map(partial(sampler.mine, Network(proposer.graph)), sampler.shots)
         sampler.add_mistakes(list(track(mined, "Finding mistakes", len(sampler.shots))))
@@ -78,7 +88,7 @@ def train(scenes: Sequence[Scene], schedule: Schedule) -> tuple[Trained, Trained
         1.5e-3,
         resnet.IMAGENET_WEIGHTS,
     )
-    return proposer, runs.train(task, schedule, len(learning.faces), b"verifier" + fingerprint)
+    return proposer, run(b"verifier", task, base_verifier)
 
 
 def _named(name: str, x: Tensor) -> Tensor:

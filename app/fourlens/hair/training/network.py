@@ -3,7 +3,6 @@
 import hashlib
 import itertools
 from collections.abc import Sequence
-from dataclasses import replace
 
 import cv2
 import keras
@@ -27,12 +26,12 @@ from fourlens.training.loop import Task
 
 BATCH_SIZE = 12
 _LEARNING_RATE = 1e-3  # AdamW's usual peak
-_BASE_LEARNING_RATE = 6e-4  # lower, to keep what the base knows
 # Edges and textures, which a base has learned. They have the most pixels, so cost the most.
 _EARLY_LAYERS = ("conv_stem", "bn1", "blocks.0.", "blocks.1.", "blocks.2.")
 _OUTPUTS = 2  # hair without beards, and with them
 _SKIP_RATE = 0.1  # stochastic depth, since a few thousand photos are soon learned by heart
 _DECODER_CHANNELS = (96, 48, 24, 8)  # few where there are many pixels, for speed on one core
+_OFFSET_CHANNELS = 40
 # One network serves every size. The small ones are cheap, so they come first: these are the sides
 # to draw from, up to each share of the run.
 _SIDES = {0.48: (160, 160, 192, 224), 0.86: (160, 224, 256, 288), 1: (224, 288, 320, 320)}
@@ -40,6 +39,7 @@ _VALIDATION_SIDE = 256  # amid the sides that it is served at
 _HELD_BACK = 50  # photos of each set: enough for a steady mean
 _LEAST_ONE_IN = 5  # a small set still gives most of its photos to training
 _CROSS_ENTROPY_WEIGHT = 2  # against the IoU loss
+_BEARD_WEIGHT = 2  # added to a beard's pixels, which are one in some hundreds
 _IOU_SMOOTHING = 0.004  # a share of the picture, so that one without hair can score 1
 
 
@@ -47,11 +47,27 @@ def build() -> keras.Model:
     """RGB photos with sides in multiples of 32 in; hair logits at half their size out."""
     photos = keras.Input((None, None, 3), name="pixels")
     half, quarter, eighth, _, sixteenth, x = backbone.stages(photos, skip_rate=_SKIP_RATE)
+    levels = []
     for skip, channels in zip((sixteenth, eighth, quarter, half), _DECODER_CHANNELS, strict=True):
         x = layers.UpSampling2D(interpolation="bilinear")(pointwise(x, channels))
         x = normalised(x + pointwise(skip, channels), "relu")
         x = normalised(layers.DepthwiseConv2D(3, padding="same", use_bias=False)(x), "relu")
-    return keras.Model(photos, {OUTPUT: layers.Conv2D(_OUTPUTS, 1, name=OUTPUT)(x)})
+        levels.append(x)
+    logits = layers.Add(name=OUTPUT)([layers.Conv2D(_OUTPUTS, 1)(x), _offsets(*levels[:2])])
+    return keras.Model(photos, {OUTPUT: logits})
+
+
+def _offsets(sixteenth: Tensor, eighth: Tensor) -> Tensor:
+    """What sets the two outputs apart. The last level has too few channels to tell a beard from hair.
+
+    They start at zero, so a base that has none answers as it did.
+    """
+    context = layers.UpSampling2D(interpolation="bilinear")(sixteenth)
+    x = layers.Conv2D(_OFFSET_CHANNELS, 1, activation="relu")(
+        layers.Concatenate()([context, eighth])
+    )
+    x = layers.Conv2D(_OUTPUTS, 1, kernel_initializer="zeros")(x)
+    return layers.UpSampling2D(4, interpolation="bilinear")(x)
 
 
 def train(
@@ -116,13 +132,11 @@ def _make_task(
 
 
 def _go_on_from(base: bytes, task: Task) -> Task:
-    warm_start.load_graph(task.model, base, task.example)
     for layer in task.model.layers:
         # The gradients of the backbone's depthwise kernels would take over a third of a step.
         if layer.name.startswith(_EARLY_LAYERS) or layer.name.endswith(".conv_dw"):
             layer.trainable = False
-    warm_start.restore_statistics(task.model, task.batch(np.random.default_rng(0), 0)[0])
-    return replace(task, learning_rate=_BASE_LEARNING_RATE, imagenet_weights=None)
+    return warm_start.go_on_from(base, task)
 
 
 def _loss(truth: Tensor, logits: Tensor) -> Tensor:
@@ -133,7 +147,8 @@ def _loss(truth: Tensor, logits: Tensor) -> Tensor:
     def mean(values: Tensor) -> Tensor:
         return ops.mean(values, axis=(1, 2, 3))
 
-    cross_entropy = mean(known * ops.binary_crossentropy(hair, logits, from_logits=True))
+    weights = known * (1 + _BEARD_WEIGHT * ops.relu(hair[..., 1:] - hair[..., :1]))
+    cross_entropy = mean(weights * ops.binary_crossentropy(hair, logits, from_logits=True))
     intersection = mean(found * hair)
     union = mean(found + hair) - intersection
     soft_iou = (intersection + _IOU_SMOOTHING) / (union + _IOU_SMOOTHING)
