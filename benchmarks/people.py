@@ -7,9 +7,9 @@ import numpy as np
 
 from fourlens import faces
 from fourlens.faces.algorithms import lda, nearest_neighbours
-from fourlens.faces.algorithms.embedding import normalise
 from fourlens.faces.detector import take_whole
 from fourlens.io.labels import group_by_label
+from fourlens.numeric.vectors import normalise
 from fourlens.store import galleries
 from fourlens.store.database import transaction
 from fourlens.store.examples import Example

@@ -1,8 +1,8 @@
 import numpy as np
 
 from fourlens.faces import methods
-from fourlens.faces.algorithms.embedding import normalise
 from fourlens.faces.matching import EmbeddingMatcher
+from fourlens.numeric.vectors import normalise
 
 
 def test_strangers_before_the_gallerys_own_rig_are_not_named():
@@ -20,3 +20,18 @@ def test_strangers_before_the_gallerys_own_rig_are_not_named():
     )
     assert [(match.best, match.named) for match in known] == [(n, True) for n in range(20)]
     assert sum(match.named for match in strangers) <= 2
+
+
+def test_crops_in_the_dark_are_ranked_by_their_texture():
+    calibration = methods.choose_embedding("features").calibration
+    rng, width = np.random.default_rng(0), len(calibration.cohort.mean)
+    # The embedding says next to nothing of who it is.
+    embeddings = 0.1 * rng.normal(size=(20, 1, width)) + rng.normal(size=(20, 4, width))
+    textures = 0.2 * rng.normal(size=(20, 1, 8000)) + rng.normal(size=(20, 4, 8000))
+    vectors = np.dstack([normalise(embeddings), normalise(textures)])
+    matcher = EmbeddingMatcher(
+        np.vstack(vectors[:, :3]), [f"{n // 3:02}" for n in range(60)], calibration
+    )
+    assert (
+        sum(matcher.match(vector, 0.01).best == n for n, vector in enumerate(vectors[:, 3])) >= 19
+    )

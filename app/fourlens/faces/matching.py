@@ -8,14 +8,18 @@ from dataclasses import dataclass
 import numpy as np
 
 from fourlens.faces.algorithms import impostors, lda, nearest_neighbours
-from fourlens.faces.algorithms.embedding import normalise
 from fourlens.faces.model import Calibration
+from fourlens.faces.options import USUAL_STRANGER_RATE
 from fourlens.numeric.arrays import Floats, Integers
+from fourlens.numeric.vectors import normalise
 
 _MOST_FITTED = 2500  # photos, so that a large gallery's LDA still takes under a second
 _MOST_COMPARED = 300  # photos, which are plenty for a mean and a spread
 _RIDGE = 3
 _RIG_WEIGHT = 0.85  # of the gallery's own LDA in the ranking of crops
+_USUALLY_RECOGNISED = (
+    0.5  # the share of everyday photos that the embedding names from their person's others
+)
 
 
 @dataclass(frozen=True)
@@ -67,17 +71,16 @@ class EmbeddingMatcher(Matcher):
         self._means = self._mean_of_each(self.embeddings)
         self._offsets = self._cohort.offsets(self._means)
         cropped = vectors.shape != self.embeddings.shape
-        self._rig = self._fit_rig() if cropped else None
         self._mistaken = self._likeness_to_others() if cropped and len(self.names) > 1 else None
+        self._rig = self._fit_rig() if cropped else None
 
     def match(self, probe: Floats, stranger_rate: float) -> Match:
         embedding = probe[: len(self._cohort.mean)]
         scores = likeness = self.likeness(embedding)
         if self._rig:
             projection, means = self._rig
-            scores = (1 - _RIG_WEIGHT) * likeness + _RIG_WEIGHT * (
-                means @ normalise(projection(probe))
-            )
+            by_rig = means @ normalise(projection(probe))
+            scores = (1 - _RIG_WEIGHT) * likeness + _RIG_WEIGHT * by_rig
         best = int(scores.argmax())
         own = self.photos_of(best)
         named = likeness[best] >= self.thresholds(stranger_rate)[best]
@@ -116,9 +119,8 @@ class EmbeddingMatcher(Matcher):
 
     def _likeness_to_others(self) -> Floats:
         """Of photos to the wrong people. One rig makes everyone more alike, its strangers too."""
-        some = self._order[:: math.ceil(len(self._order) / _MOST_COMPARED)]
         return np.concatenate(
-            [np.delete(self.likeness(self.embeddings[n]), self.owners[n]) for n in some]
+            [np.delete(self.likeness(self.embeddings[n]), self.owners[n]) for n in self._sample()]
         )
 
     def _fit_rig(self) -> tuple[lda.Projection, Floats] | None:
@@ -128,5 +130,18 @@ class EmbeddingMatcher(Matcher):
         people = self.owners[chosen[-1]] + 1
         if people < 3 or len(chosen) < 1.5 * people:
             return None
-        projection = lda.fit(self.vectors[chosen], self.owners[chosen], _RIDGE)[0]
+        weights = np.ones(self.vectors.shape[1], np.float32)
+        weights[: self.embeddings.shape[1]] = self._trust_in_embedding()
+        weighed = lda.fit(self.vectors[chosen] * weights, self.owners[chosen], _RIDGE)[0]
+        projection = lda.Projection(weighed.axes * weights, weighed.origin)
         return projection, self._mean_of_each(normalise(projection(self.vectors)))
+
+    def _trust_in_embedding(self) -> float:
+        """From 0 to 1. Under light that it cannot cope with, it would drown the crops' own texture."""
+        bars = self.thresholds(USUAL_STRANGER_RATE)[self.owners]
+        scores = {n: self.likeness_to_own(n) for n in self._sample()}
+        recognised = [score >= bars[n] for n, score in scores.items() if score is not None]
+        return min(float(np.mean(recognised or [True])) / _USUALLY_RECOGNISED, 1)
+
+    def _sample(self) -> Integers:
+        return self._order[:: math.ceil(len(self._order) / _MOST_COMPARED)]

@@ -1,7 +1,7 @@
 import numpy as np
 
 from fourlens.faces.algorithms.cohort_normalisation import Cohort
-from fourlens.faces.algorithms.embedding import normalise
+from fourlens.numeric.vectors import normalise
 
 
 def faces(count, rng):

@@ -10,8 +10,8 @@ from typing import Self
 
 import numpy as np
 
-from fourlens.faces.algorithms.embedding import normalise
 from fourlens.numeric.arrays import Floats, Integers
+from fourlens.numeric.vectors import normalise
 
 _NEAREST = 3
 _WEIGHT = 0.4  # from 0.25 to 0.5 do about as well on people who were held back

@@ -4,6 +4,7 @@ import numpy as np
 
 from fourlens.numeric.arrays import Floats, Pixels
 from fourlens.numeric.inference import Network
+from fourlens.numeric.vectors import normalise
 
 SIDE, FACE_SIZE = 96, 81
 """Of our own network's square: the face and little else, since hair and clothes change."""
@@ -13,8 +14,3 @@ def embed(network: Network, views: Pixels) -> Floats:
     """`(faces, dimensions)`, for `(faces, side, side, 3)` aligned views."""
     plain, mirrored = np.split(network(np.concatenate([views, views[:, :, ::-1]]))["embedding"], 2)
     return normalise(plain + mirrored)
-
-
-def normalise(vectors: Floats) -> Floats:
-    lengths = np.linalg.norm(vectors, axis=-1, keepdims=True)
-    return np.asarray(vectors / (lengths + np.float32(1e-9)))

@@ -8,13 +8,13 @@ import numpy as np
 
 from fourlens.errors import InvalidOption, TooLarge, UnreadableFile, UnusableExamples
 from fourlens.faces import methods
-from fourlens.faces.algorithms.embedding import normalise
 from fourlens.faces.chips import Chip
 from fourlens.faces.detector import Sighting, find_subject
 from fourlens.faces.methods import Method
 from fourlens.faces.options import DetectOptions
 from fourlens.io.sources import Source
 from fourlens.numeric.arrays import Floats
+from fourlens.numeric.vectors import normalise
 from fourlens.runtime.progress import track
 from fourlens.runtime.threads import parallel_map
 from fourlens.store import galleries

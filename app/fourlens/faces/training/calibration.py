@@ -9,7 +9,6 @@ import numpy as np
 from fourlens.errors import UnusableExamples
 from fourlens.faces.algorithms import impostors
 from fourlens.faces.algorithms.cohort_normalisation import Cohort
-from fourlens.faces.algorithms.embedding import normalise
 from fourlens.faces.algorithms.impostors import Impostors
 from fourlens.faces.detector import Detector, Sighting
 from fourlens.faces.methods import Embedding
@@ -20,6 +19,7 @@ from fourlens.faces.training.portraits import Person
 from fourlens.faces.training.scenes import Scene
 from fourlens.io.pictures import read_picture
 from fourlens.numeric.arrays import Floats, Integers
+from fourlens.numeric.vectors import normalise
 from fourlens.runtime.progress import track
 from fourlens.runtime.threads import parallel_map
 

@@ -22,6 +22,7 @@ from fourlens.faces.training.portraits import Person
 from fourlens.faces.training.scenes import Scene
 from fourlens.numeric.arrays import Floats, Pixels
 from fourlens.numeric.inference import Network
+from fourlens.numeric.vectors import normalise
 from fourlens.runtime.progress import track
 from fourlens.runtime.threads import parallel_map
 from fourlens.training import resnet, runs, warm_start
@@ -115,7 +116,7 @@ def _place_centres(base: Network, people: Sequence[Sequence[Pixels]]) -> Floats:
         ].sum(axis=0)
         for own in track(people, "Placing people")
     ]
-    return _CENTRE_LENGTH * embedding.normalise(np.array(sums)).T
+    return _CENTRE_LENGTH * normalise(np.array(sums)).T
 
 
 def _keep(faces: Sequence[Sighting]) -> list[Pixels]:
@@ -182,7 +183,7 @@ def _task(batches: _Batches, held_back: Sequence[Sequence[Pixels]]) -> Task:
 
     def validate() -> float:
         """The share of one person's pairs that match, where few strangers' pairs do."""
-        vectors = embedding.normalise(served.predict(views, _BATCH_SIZE, verbose=0)["embedding"])
+        vectors = normalise(served.predict(views, _BATCH_SIZE, verbose=0)["embedding"])
         one, other = np.triu_indices(len(vectors), 1)
         cosines, same = (vectors @ vectors.T)[one, other], owners[one] == owners[other]
         return float(

@@ -1,0 +1,11 @@
+"""Vectors that are compared by their cosines."""
+
+import numpy as np
+
+from fourlens.numeric.arrays import Floats
+
+
+def normalise(vectors: Floats) -> Floats:
+    """Of length 1 along the last axis, or 0 where they were."""
+    lengths = np.linalg.norm(vectors, axis=-1, keepdims=True)
+    return np.asarray(vectors / (lengths + np.float32(1e-9)))
