@@ -21,7 +21,7 @@ bench: .venv/dev
 	$(BIN)/pip install --quiet -r benchmarks/requirements.txt
 	for name in bayes scene; do $(BIN)/python benchmarks/$$name.py || exit; done
 	for name in people face_peers medoids pages regions video interfaces service load cluster \
-		accuracy hair_editing skin_tones; do \
+		accuracy land_accuracy office_paper hair_editing skin_tones; do \
 		$(BIN)/python benchmarks/$$name.py $(DATA) || exit; done
 
 # Writes the pinned lists again from pyproject.toml. Needs uv.

@@ -46,7 +46,8 @@ tobacco, shares = group_by_label(root / "documents/tobacco-sample"), []
 for seed in range(10):
     known = np.random.default_rng(seed).permutation(sorted(tobacco))[:6]
     documents.train(
-        [page for kind in known for page in tobacco[kind][:4]], documents.TrainOptions(name="m")
+        [page for kind in known for page in tobacco[kind][:4]],
+        documents.TrainOptions(name="m", replace=True),
     )
     tests = [page for kind, pages in tobacco.items() for page in pages[4 * (kind in known) :]]
     report = documents.evaluate(tests, documents.EvaluateOptions(model="m")).report
@@ -79,9 +80,10 @@ some = [
     for pages in group_by_label(root / "documents/rvl-cdip/test").values()
     for page in pages[::2]
 ]
+by_picture = documents.EvaluateOptions(text=False)
 for kind in ("as it is", "colour scan", "fax"):
     pages = some if kind == "as it is" else [resaved(page, kind) for page in some]
     print(
-        f"half of rvl-cdip/test, {kind}: {documents.evaluate(pages).report.accuracy:.1%}",
+        f"half of rvl-cdip/test, {kind}: {documents.evaluate(pages, by_picture).report.accuracy:.1%}",
         flush=True,
     )

@@ -24,7 +24,7 @@ address, quiet = (
 
 
 def classify():
-    operation, options = documents.service.CLASSIFY, documents.ClassifyOptions()
+    operation, options = documents.api.CLASSIFY, documents.ClassifyOptions(text=False)
     with cluster.using(address, operation, options):
         return list(spread(batch.Step(operation.name, options), ((scan, "") for scan in scans)))
 
@@ -55,7 +55,7 @@ with ExitStack() as stack:
     (tiny := Path(stack.enter_context(tempfile.TemporaryDirectory()), "tiny.pgm")).write_bytes(
         b"P5 1 1 255 a"
     )
-    operation, options = meanshift.service.SEGMENT, meanshift.SegmentOptions(merging=0)
+    operation, options = meanshift.api.SEGMENT, meanshift.SegmentOptions(merging=0)
     with cluster.using(address, operation, options):
         for done, row in enumerate(
             spread(

@@ -82,7 +82,7 @@ CASES = [
     ("landcover/classify", scene, "geotiff", {"model": "m"}),
     ("landcover/classify", scene, "png", {"model": "m"}),
     ("faces/identify", lambda times: photo(party, times), "json", {"model": "m"}),
-    ("documents/classify", stack, "json", {}),
+    ("documents/classify", stack, "json", {"text": False}),
     ("hair/segment", lambda times: photo(portrait, times), "json", {"quality": "fast"}),
     ("hair/segment", lambda times: photo(portrait, times), "mask", {}),
     ("hair/segment", lambda times: photo(portrait, times), "recoloured", {}),

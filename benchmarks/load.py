@@ -23,7 +23,7 @@ good = [
         for portrait in portraits[:4]
     ),
     *(("meanshift/segment", portrait, {"grid": 48}) for portrait in portraits[:3]),
-    ("documents/classify", portraits[0], {}),
+    ("documents/classify", portraits[0], {"text": False}),
     ("landcover/classify", band.getvalue(), {"labels": points, "method": "textbook"}),
 ]
 bad = [("hair/segment", portraits[0][:900], {}), ("documents/classify", b"%PDF-1.4 cut", {})]
@@ -85,7 +85,10 @@ for count in (100, 1000):
     pdf = io.BytesIO()
     scans[0].save(pdf, "PDF", save_all=True, append_images=(scans * 20)[1:count])
     with serving() as server:
-        assert len(server.post("documents/classify", pdf.getvalue()).json()["pages"]) == count
+        assert (
+            len(server.post("documents/classify", pdf.getvalue(), text=False).json()["pages"])
+            == count
+        )
         peaks.append(server.peak_megabytes())
 line(
     f"PDFs of 100 and 1,000 pages: {peaks[0]:.0f} and {peaks[1]:.0f} MB",

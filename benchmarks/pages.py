@@ -8,7 +8,7 @@ from scipy.cluster.vq import vq
 
 from fourlens import documents
 from fourlens.documents.algorithms import orb
-from fourlens.documents.classification import PageClassifier
+from fourlens.documents.answering import PageClassifier
 from fourlens.documents.network_input import make_batch
 from fourlens.documents.scans.pages import ScannedPage, examine_page
 from fourlens.documents.training import network
@@ -18,7 +18,7 @@ from fourlens.io.sources import Source
 root = data_folder(__doc__) / "documents/rvl-cdip/test"
 pages = [read_picture(Source.of(path), "L").pixels for path in sorted(root.glob("*/*"))[::20]]
 inputs = [make_batch(page).astype(np.float32) for page in pages]
-classifier = PageClassifier.load("starter", text=False)
+classifier = PageClassifier.load(documents.ClassifyOptions(text=False))
 extractor = classifier.model.extractor
 codebook = extractor.codebook
 
@@ -64,7 +64,7 @@ files = [
     for folder in sorted(root.iterdir())[:10]
     for path in sorted(folder.iterdir())[:10]
 ]
-teach, ask = documents.TrainOptions(name="m"), documents.ClassifyOptions(model="m")
+teach, ask = documents.TrainOptions(name="m", text=False), documents.ClassifyOptions(model="m")
 training = seconds(lambda: documents.train(files, teach), 2)
 classifying = seconds(lambda: [documents.classify(file, ask) for file in files], 2)
 what = f"training on 10 × 10 pages: {training:.2f} s; classifying them: {classifying:.2f} s"

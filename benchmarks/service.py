@@ -82,7 +82,7 @@ for peer in (None, "keras"):
             lambda: list(
                 pool.map(
                     lambda page: server.post(
-                        "documents/classify", page, http=requests
+                        "documents/classify", page, http=requests, text=False
                     ).raise_for_status(),
                     pages,
                 )
@@ -91,7 +91,9 @@ for peer in (None, "keras"):
         )
         figures[peer] = each / len(pages), server.start_seconds, memory
         if peer is None:
-            usual = seconds(lambda: [server.post("documents/classify", page) for page in pages], 1)
+            usual = seconds(
+                lambda: [server.post("documents/classify", page, text=False) for page in pages], 1
+            )
             job = server.post(
                 "documents/train",
                 *(
@@ -102,7 +104,9 @@ for peer in (None, "keras"):
                 method="codebook",
             )
             time.sleep(3)
-            busy = seconds(lambda: [server.post("documents/classify", page) for page in pages], 1)
+            busy = seconds(
+                lambda: [server.post("documents/classify", page, text=False) for page in pages], 1
+            )
             assert (
                 server.http.get(server.url + job.headers["Location"]).json()["state"] == "running"
             )

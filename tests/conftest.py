@@ -36,9 +36,10 @@ def home(tmp_path, monkeypatch, configure):
 
 
 @pytest.fixture(autouse=True)
-def nothing_to_download(tmp_path, monkeypatch):
+def nothing_to_download(tmp_path, monkeypatch, home, configure):
     """So that a test which calls every route stays on this machine."""
     monkeypatch.setattr(transfer, "URL", (tmp_path / "absent").as_uri())
+    configure(text_encoder=tmp_path / "absent")
 
 
 @pytest.fixture

@@ -56,7 +56,9 @@ def examples(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
-@pytest.mark.parametrize("page", ["landcover.md", "faces.md", "documents.md", "hair.md", "api.md"])
+@pytest.mark.parametrize(
+    "page", ["landcover.md", "faces.md", "documents.md", "filing.md", "hair.md", "api.md"]
+)
 def test_the_commands_run(page, examples, cli):
     commands = [
         line

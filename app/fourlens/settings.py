@@ -35,6 +35,7 @@ class Settings(BaseSettings):
     public_url: HttpUrl | None = None
     allowed_origins: Annotated[list[str], NoDecode, BeforeValidator(_split_at_commas)] = []
     face_weights: Path | None = None
+    text_encoder: Path | None = None
     workers: int = Field(1, ge=1)
     cores: int | None = Field(None, ge=1)
     scheduler: str | None = None

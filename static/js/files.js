@@ -57,10 +57,12 @@ export function enhancePickers(form) {
 export function fieldsOf(form) {
   const data = new FormData();
   const order = new Intl.Collator("en", { numeric: true });
-  for (const control of form.querySelectorAll("input[name], select[name]")) {
+  for (const control of form.querySelectorAll("input[name], select[name], textarea[name]")) {
     if (control.type === "file") {
       const files = [...control.files].sort((a, b) => order.compare(pathOf(a), pathOf(b)));
       for (const file of files) data.append(control.name, file, pathOf(file));
+    } else if (control.type === "checkbox") {
+      if (control.checked) data.append(control.name, control.value);
     } else if (control.value && control.value !== control.dataset.default) {
       data.append(control.name, control.value);
     }

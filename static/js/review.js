@@ -4,13 +4,13 @@ import { attempt, element, json, send } from "./http.js";
 
 const REASONS = {
   unsure: "The model is not sure of its type.",
-  unfamiliar: "It is unlike the model's examples, and may be of a new type.",
+  unfamiliar: "It is unlike what the model was taught, and may be of a new type.",
   photograph: "It looks like a photograph, not a page.",
   blank: "It seems to be blank.",
   separator: "It seems to be only a separator sheet.",
   unreadable: "It could not be read.",
   mixed: "Its pages seem to be of different types.",
-  split: "It may have been cut wrongly: its blank pages could be separators or the backs of sheets.",
+  split: "It may have been cut wrongly: it is not clear where it begins or ends.",
 };
 
 const { url } = document.getElementById("review").dataset;

@@ -10,7 +10,7 @@ from PIL import Image
 
 import made
 from fourlens import documents
-from fourlens.documents.scans import ocr
+from fourlens.documents.text import ocr
 from fourlens.errors import InvalidOption, NotInstalled, UnusableExamples
 from fourlens.io.pages import extract
 from fourlens.io.sources import Source
@@ -21,9 +21,9 @@ KINDS = ("letter", "table", "columns")
 
 
 def teach(files=None, **options):
-    return documents.train(
-        files or made.pages(each=6), documents.TrainOptions(name="own", **options)
-    ).report
+    """The drawn pages differ in layout alone."""
+    options = documents.TrainOptions(**{"name": "own", "text": False} | options)
+    return documents.train(files or made.pages(each=6), options).report
 
 
 def ask(source, **options):
@@ -37,7 +37,7 @@ def guess(source, **options):
     return ask(source, **options).candidates[0].label
 
 
-@pytest.mark.parametrize("method", ["features", "codebook", "textbook"])
+@pytest.mark.parametrize("method", ["content", "features", "codebook", "textbook"])
 def test_three_pages_teach_a_type(method):
     saved = teach(made.pages(each=3), method=method, words=32, sample=2000)
     assert [guess(made.page(kind, 50)) for kind in KINDS] == list(KINDS)
@@ -45,16 +45,24 @@ def test_three_pages_teach_a_type(method):
     assert len(ask(BLANK).pages[0].candidates) == 3
 
 
-def test_a_type_that_was_never_seen_goes_to_review():
-    teach()
+@pytest.mark.parametrize("method", ["content", "features", "codebook", "textbook"])
+@pytest.mark.parametrize("more", [[], made.pages(["table"], 2, seed=5)])
+def test_one_page_teaches_a_type(method, more):
+    teach([*made.pages(each=1), *more], method=method, words=32, sample=2000)
+    assert guess(made.page("columns", 50)) == "columns"
+
+
+@pytest.mark.parametrize("method", ["content", "features"])
+def test_a_type_that_was_never_seen_goes_to_review(method):
+    teach(method=method)
     assert ask(made.page("chart")).label is None
     assert ask(made.page("table", 50)).label == "table"
 
 
 @pytest.mark.parametrize("turns", [0, 1, 2, 3])
 def test_a_turned_page_is_reported_and_classified_as_if_upright(turns):
-    upright = ask(made.page("letter"), model="starter").pages[0]
-    turned = ask(np.rot90(made.page("letter"), turns), model="starter").pages[0]
+    upright = ask(made.page("letter"), model="starter", text=False).pages[0]
+    turned = ask(np.rot90(made.page("letter"), turns), model="starter", text=False).pages[0]
     assert (turned.rotation, turned.candidates) == (90 * turns, upright.candidates)
 
 
@@ -106,8 +114,8 @@ def typed(words):
     ).encode()
 
 
-@pytest.fixture
-def wordy():
+@pytest.fixture(params=["content", "features"])
+def wordy(request):
     rng = np.random.default_rng(0)
     words = {
         "bill": "invoice amount payable total overdue remit",
@@ -117,7 +125,11 @@ def wordy():
     def page(kind):
         return typed(" ".join(rng.permutation(words[kind].split())))
 
-    teach([Source(f"{kind}/{n}.pdf", page(kind)) for kind in words for n in range(5)], text=True)
+    teach(
+        [Source(f"{kind}/{n}.pdf", page(kind)) for kind in words for n in range(5)],
+        text=True,
+        method=request.param,
+    )
     return page
 
 
@@ -126,9 +138,12 @@ def test_a_pdfs_own_text_needs_no_tesseract(wordy, monkeypatch):
     assert [
         ask(Source("new.pdf", wordy(kind))).candidates[0].label for kind in ("bill", "lease")
     ] == ["bill", "lease"]
-    with pytest.raises(NotInstalled, match="Tesseract is not installed"):
-        ask(made.page("letter"))
-    assert ask(made.page("letter"), text=False).pages
+    with pytest.raises(NotInstalled, match="Tesseract, which is not installed"):
+        ask(made.page("letter"), text=True)
+    unread = ask(made.page("letter"))
+    assert unread.candidates == ask(made.page("letter"), text=False).candidates
+    assert unread.pages[0].read is None
+    assert "Tesseract is not installed, so 1 of the pages" in unread.notes[0]
 
 
 @pytest.mark.skipif(not ocr.is_installed(), reason="Tesseract is not installed")
@@ -210,8 +225,9 @@ def test_filing_loses_and_overwrites_nothing(tmp_path):
         assert len(set(archive.namelist())) == 5
 
 
-def test_evaluation_reports_mistakes_duplicates_and_unknown_types():
-    teach()
+@pytest.mark.parametrize("method", ["content", "features"])
+def test_evaluation_reports_mistakes_duplicates_and_unknown_types(method):
+    teach(method=method)
     tests = [*made.pages(each=2, seed=50), *made.pages(["chart"], 2)]
     tests += [
         made.saved(made.page("letter", 2), "letter/again.jpg", quality=95),

@@ -70,7 +70,7 @@ def test_options_that_are_not_given_stay_until_the_model_is_replaced():
     assert (second.method, second.options) == ("codebook", first.options)
     assert train(kinds("chart"), precision=0.95).options == first.options | {"precision": 0.95}
     replaced = train(kinds("letter", "table"), replace=True)
-    assert (replaced.method, replaced.options["words"]) == ("features", 256)
+    assert (replaced.method, replaced.options["words"]) == ("content", 256)
 
 
 def test_training_again_mends_a_model_whose_manifest_is_damaged():
@@ -151,14 +151,14 @@ def test_an_export_never_leaves_a_damaged_version_out_in_silence(tmp_path):
 
 def test_two_trainings_at_once_keep_both_types(monkeypatch):
     teach(kinds("letter", "table"))
-    both_have_read, fit, waited = threading.Barrier(2), versions.fit_model, threading.local()
+    both_have_read, fit, waited = threading.Barrier(2), versions._fit, threading.local()
 
     def fit_together(*arguments):
         if not vars(waited):
             waited.once = both_have_read.wait()
         return fit(*arguments)
 
-    monkeypatch.setattr(versions, "fit_model", fit_together)
+    monkeypatch.setattr(versions, "_fit", fit_together)
     at_once(lambda: teach(kinds("chart"), add=True), lambda: teach(kinds("columns"), add=True))
     assert models.find("documents", "m").manifest.labels == ["chart", "columns", "letter", "table"]
 

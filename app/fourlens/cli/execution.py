@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 import click
@@ -28,7 +29,11 @@ def execute(
     names: Sequence[str],
 ) -> None:
     """`out` and `names` are what `--out` and `--output` say."""
-    if not _is_batch(operation, sources, out):
+    find_batch = operation.find_batch if _is_folder(out) or _is_table(out) else None
+    if out and find_batch and (sets := find_batch(sources, options)):
+        names = names or list(operation.more_outputs)[:1]
+        _run_batch(operation, sets, options, out, names)
+    elif not _is_batch(operation, sources, out):
         _run_once(operation, sources, options, out, names)
     elif out is None:
         _check_printable(operation, names)
@@ -36,7 +41,15 @@ def execute(
         rows = spread(step, ((source, "") for source in gather(sources)))
         _report_errors(_print_rows(rows))
     else:
-        _run_batch(operation, sources, options, out, names)
+        _run_batch(operation, list(gather(sources)), options, out, names)
+
+
+def keep_watching(operation: Operation, folder: Path, options: Options, out: Path) -> None:
+    """Print a line of JSON for each thing that is done, until Ctrl-C."""
+    assert operation.watch
+    with suppress(KeyboardInterrupt):
+        for report in operation.watch(folder, options, out):
+            click.echo(report.model_dump_json())
 
 
 def _is_batch(operation: Operation, sources: list[Source], out: Path | None) -> bool:
@@ -75,6 +88,8 @@ def _run_once(
     if isinstance(saved := result.report, Saved):
         for reason in saved.data.get("skipped", ()):
             click.echo(f"Skipped: {reason}", err=True)
+        for note in saved.data.get("notes", ()):
+            click.echo(note, err=True)
         click.echo(f"Saved {saved.name}@{saved.version}", err=True)
     _report_errors(batch.errors_in(result.report.model_dump()))
 

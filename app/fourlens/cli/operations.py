@@ -8,10 +8,11 @@ from typing import Any
 
 import click
 
-from fourlens.cli.execution import execute
+from fourlens.cli.execution import execute, keep_watching
 from fourlens.core import registry
 from fourlens.core.fields import Field, fields
 from fourlens.core.operation import Operation
+from fourlens.errors import InvalidOption
 from fourlens.io.sources import Source
 from fourlens.jobs import cluster
 from fourlens.runtime import progress
@@ -30,21 +31,33 @@ def _command(operation: Operation) -> click.Command:
         out: Path | None = None,
         output: Sequence[str] = (),
         scheduler: str | None = None,
+        watch: bool = False,
         **flags: Any,
     ) -> None:
         given = {name: value for name, value in flags.items() if value not in (None, ())}
-        options = operation.pinned(operation.options.parse(given))
         paths = [Path(path) for pattern in files for path in _expand(pattern)]
+        if watch:
+            if len(paths) > 1 or out is None or output or scheduler:
+                raise InvalidOption(
+                    "`--watch` takes one folder and `--out`, and no `--output` or `--scheduler`."
+                )
+            return keep_watching(operation, paths[0], operation.options.parse(given), out)
+        options = operation.pinned(operation.options.parse(given))
         sources = [Source.of(path.absolute()) for path in paths]
         suited, options = operation.suited_to(sources, options)
         with progress.watched_by(progress.bars), cluster.using(scheduler, suited, options):
-            execute(suited, sources, options, out, output)
+            return execute(suited, sources, options, out, output)
 
     taken = "DIR" if operation.takes == "folder" else "FILE"
-    files = click.Argument(["files"], required=True, nargs=-1, metavar=f"{taken}...")
+    files = click.Argument(
+        ["files"], required=operation.needs_files, nargs=-1, metavar=f"{taken}..."
+    )
     parameters = [files, *map(_flag, fields(operation.options).values())]
     if not operation.teaches:
         parameters += _answer_flags(operation)
+    if operation.watch:
+        goes_on = "Keep running, and take each new file in the folder once it is whole."
+        parameters.append(click.Option(["--watch"], is_flag=True, help=goes_on))
     text = f"{operation.help}\n\n{taken}: {operation.file_help}"
     return click.Command(operation.verb, callback=run, params=parameters, help=text)
 

@@ -2,7 +2,7 @@
 
 import inspect
 import zipfile
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from pathlib import Path
 from typing import Any, Generic, Literal, Protocol, TypeVar
@@ -26,10 +26,12 @@ MEDIA_TYPES = {
     ".jpg": "image/jpeg",
     ".json": "application/json",
     ".mp4": "video/mp4",
+    ".pdf": "application/pdf",
     ".png": "image/png",
     ".qml": "application/xml",
     ".svg": "image/svg+xml",
     ".tif": "image/tiff",
+    ".txt": "text/plain",
     ".zip": "application/zip",
 }
 
@@ -87,10 +89,18 @@ class Operation:
     """It saves what it learns under the option `name`, and writes no other output."""
     awaiting_review: Callable[[Any], list[int]] | None = None
     """Which items of its report wait for a person. Its job then keeps what their review needs."""
+    kept_for_review: Callable[[Any], bytes] | None = None
+    """What else of its result that review needs."""
+    needs_files: bool = True
+    """False where its options alone can give it something to do."""
+    watch: Callable[[Path, Any, Path], Iterable[Report]] | None = None
+    """Keeps working on what arrives in a folder, with its options, and writes to another."""
     write_folder: Callable[[Any, Path], None] | None = None
     """For an answer that is itself a folder of files."""
     for_videos: "Operation | None" = None
     """The operation that takes over when it is given videos."""
+    find_batch: Callable[[Sequence[Source], Any], list[Source]] | None = None
+    """Where it takes files that belong together: each such set among many, or else none."""
 
     @property
     def outputs(self) -> dict[str, Output]:
@@ -127,7 +137,7 @@ class Operation:
         return other, other.options.parse(changed)
 
     def check(self, files: Sequence[Source]) -> None:
-        if not files:
+        if not files and self.needs_files:
             raise InvalidOption(f"`file` is missing. {self.file_help}", "file")
         if self.takes == "file" and len(files) > 1:
             raise InvalidOption(

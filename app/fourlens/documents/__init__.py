@@ -11,6 +11,7 @@ from fourlens.documents.options import (
     ClassifyOptions,
     CompareOptions,
     EvaluateOptions,
+    SortOptions,
     TrainOptions,
 )
 
@@ -18,6 +19,7 @@ __all__ = [
     "ClassifyOptions",
     "CompareOptions",
     "EvaluateOptions",
+    "SortOptions",
     "TrainOptions",
     "classify",
     "compare",

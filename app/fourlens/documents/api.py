@@ -1,58 +1,69 @@
 """What the documents pipeline offers to web, CLI and Python callers."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from fourlens.core.operation import TABLE, Operation, Output, Plain
 from fourlens.core.pipeline import Pipeline
 from fourlens.core.reports import Saved
 from fourlens.documents.algorithms.k_medoids import find_medoids
-from fourlens.documents.classification import Classification, PageClassifier, classify_file
-from fourlens.documents.comparison import compare_classifiers
+from fourlens.documents.answering import PageClassifier
+from fourlens.documents.classification import Classification, classify_file
+from fourlens.documents.content.descriptions import without_descriptions
 from fourlens.documents.evaluation import Evaluation, evaluate_model
+from fourlens.documents.filing import watching
+from fourlens.documents.filing.sorting import KEPT_WORDS, Filing, sort_files
 from fourlens.documents.options import (
     ClassifyOptions,
     CompareOptions,
     EvaluateOptions,
+    SortOptions,
     TrainOptions,
 )
+from fourlens.documents.pagewise.comparison import compare_classifiers
 from fourlens.documents.reports import ComparisonReport, FileAnswer, FilingReport, Judgement
 from fourlens.documents.scans.pages import ScannedPage
-from fourlens.documents.sorting import Filing, sort_files
 from fourlens.documents.versions import RECORDS, train_version
 from fourlens.errors import UnreadableFile
 from fourlens.io.encoding import encode_jpeg, encode_png
 from fourlens.io.folders import gather
 from fourlens.io.labels import group_by_label
-from fourlens.io.sources import FileLike, FilesLike, Source
+from fourlens.io.pdf.text_layer import TextLayer
+from fourlens.io.sources import FileLike, FilesLike, Source, as_sources
 from fourlens.store import models
 
 
 def classify(file: FileLike, options: ClassifyOptions | None = None) -> Classification:
-    """Tell the type of each page of a scan or PDF, and of the file as a whole."""
-    source, options = Source.of(file), options or ClassifyOptions()
-    return Classification(classify_file(source, options), source, options.password)
+    """Tell the type of a scan or PDF, and of each of its pages and documents."""
+    return classify_file(Source.of(file), options or ClassifyOptions())
 
 
 def sort(files: FilesLike, options: ClassifyOptions | None = None) -> Filing:
     """File a batch into a folder for each type, and one for review."""
     if not (sources := list(gather(files))):
         raise UnreadableFile("There are no files to sort. Give scans, a folder or a zip.", "file")
-    return sort_files(sources, SORT.pinned(options or ClassifyOptions()))
+    return sort_files(sources, SORT.pinned(SortOptions(**dict(options or {}))))
 
 
 def train(files: FilesLike, options: TrainOptions) -> Plain[Saved]:
-    """Learn your own types from a folder of scans for each, beside those that the model has."""
-    return Plain(Saved.of(train_version(group_by_label(files), options)))
+    """Learn your own types from examples, a line about each, or both, beside those that the model has."""
+    sources = as_sources(files)
+    return Plain(Saved.of(train_version(group_by_label(sources) if sources else {}, options)))
 
 
 def evaluate(files: FilesLike, options: EvaluateOptions | None = None) -> Evaluation:
     """Score a model on a folder of test scans for each type."""
-    return evaluate_model(group_by_label(files), options or EvaluateOptions())
+    return evaluate_model(without_descriptions(group_by_label(files)), options or EvaluateOptions())
 
 
 def compare(files: FilesLike, options: CompareOptions | None = None) -> Plain[ComparisonReport]:
     """Compare classical classifiers on the visual words of a folder of scans for each type."""
-    return Plain(compare_classifiers(group_by_label(files), options or CompareOptions()))
+    return Plain(
+        compare_classifiers(
+            without_descriptions(group_by_label(files)), options or CompareOptions()
+        )
+    )
 
 
 def warm_up() -> None:
@@ -64,7 +75,17 @@ def warm_up() -> None:
 def try_out(model: models.Model) -> None:
     """Raises unless the model answers."""
     stripes = np.tile(np.uint8(255) * np.eye(8, dtype=np.uint8), (12, 9))
-    PageClassifier.load(model.reference, text=False).classify(ScannedPage(1, stripes))
+    page = ScannedPage(1, stripes, TextLayer("A few words to try it on."))
+    classifier = PageClassifier.load(ClassifyOptions(model=model.reference, text=False))
+    replace(classifier, with_text=True).classify(page)
+
+
+def _encode_text(result: Classification | Filing) -> bytes:
+    return result.text().encode()
+
+
+def _encode_words(result: Filing) -> bytes:
+    return KEPT_WORDS.dump_json(result.words)
 
 
 def _encode_preview(result: Classification) -> bytes:
@@ -87,6 +108,8 @@ CLASSIFY = Operation(
     {
         "csv": TABLE,
         "preview": Output(".jpg", "The first pages, captioned.", _encode_preview),
+        "text": Output(".txt", "The words, with a form feed after each page.", _encode_text),
+        "pdf": Output(".pdf", "A searchable PDF, upright.", Classification.searchable_pdf),
     },
     scope="predict",
     always_job=False,
@@ -94,18 +117,21 @@ CLASSIFY = Operation(
 SORT = Operation(
     "documents/sort",
     sort,
-    ClassifyOptions,
+    SortOptions,
     FilingReport,
     "folder",
     "Scans and PDFs: files, a folder or a zip.",
     {
         "zip": Output(".zip", "A folder for each type, with a CSV.", write=Filing.write_zip),
         "csv": TABLE,
+        "text": Output(".txt", "The words of each document, under its name.", _encode_text),
     },
     write_folder=Filing.write_folder,
     scope="predict",
     always_job=True,
     awaiting_review=FilingReport.awaiting_review,
+    kept_for_review=_encode_words,
+    watch=watching.watch,
 )
 TRAIN = Operation(
     "documents/train",
@@ -113,10 +139,11 @@ TRAIN = Operation(
     TrainOptions,
     Saved,
     "folder",
-    _EXAMPLES,
+    f"{_EXAMPLES} A `description.txt` in a folder says in a line what its type is.",
     scope="full",
     always_job=True,
     teaches=True,
+    needs_files=False,
 )
 EVALUATE = Operation(
     "documents/evaluate",

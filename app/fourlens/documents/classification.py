@@ -2,19 +2,22 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple, Self
+from functools import cached_property
 
-import numpy as np
-
-from fourlens.core.scores import Candidate, rank_candidates
-from fourlens.documents.algorithms.patch_codes import is_patch_sheet
-from fourlens.documents.model import DocumentModel, PagePrediction, load_model
+from fourlens.core.scores import rank_candidates
+from fourlens.documents import priors
+from fourlens.documents.answering import ClassifiedPage, PageClassifier, find_doubt
+from fourlens.documents.classifier import Verdict
+from fourlens.documents.cuts.boundaries import split_stack
+from fourlens.documents.model import load_model, load_starter_network
 from fourlens.documents.options import ClassifyOptions
+from fourlens.documents.reading import read_page
 from fourlens.documents.reports import Document, FileAnswer, PageAnswer
-from fourlens.documents.scans.boundaries import split_stack
-from fourlens.documents.scans.orientation import orient
 from fourlens.documents.scans.pages import ScannedPage, map_pages, render_upright
-from fourlens.errors import InvalidOption
+from fourlens.documents.text import ocr
+from fourlens.documents.text.reader import PageText, Reader
+from fourlens.documents.text.searchable import make_searchable
+from fourlens.documents.text.words import PageWords, join_text
 from fourlens.io.drawing import contact_sheet
 from fourlens.io.pages import open_pages
 from fourlens.io.sources import Source
@@ -30,147 +33,141 @@ _FEW_PAGES, _LARGE_THUMBNAIL_SIDE = 2, 560  # these fill the same width
 class Classification:
     report: FileAnswer
     source: Source
-    password: str | None
+    options: ClassifyOptions
+    verdict: Verdict | None
+    """On the file as a whole, if it has a printed page."""
+    words_read: list[PageWords] | None
+    """None where the answer needed no words."""
+
+    def text(self) -> str:
+        """The words of each page, with a form feed after each."""
+        return join_text(require_all(self._words, "output"))
+
+    def searchable_pdf(self) -> bytes:
+        return make_searchable(
+            self.source, require_all(self._words, "output"), self.options.password
+        )
 
     def preview(self) -> Pixels:
         """The first pages, upright and captioned."""
         shown = [page for page in self.report.pages if not page.error][:_PREVIEW_PAGES]
         side = THUMBNAIL_SIDE if len(shown) > _FEW_PAGES else _LARGE_THUMBNAIL_SIDE
-        with open_pages(self.source, self.password) as pages:
+        with open_pages(self.source, self.options.password) as pages:
             pictures = [render_upright(pages, page.page, page.rotation, side) for page in shown]
-        captions = [f"{page.page}: {page.label or f'({page.review})'}" for page in shown]
+        captions = [f"{page.page}: {self._caption(page)}" for page in shown]
         return contact_sheet(pictures, captions, _PREVIEW_COLUMNS)
 
+    def _caption(self, page: PageAnswer) -> str:
+        """Its document's type, unless it is no part of one."""
+        document = next(d for d in self.report.documents if d.last_page >= page.page)
+        answer = document if page.is_printed else page
+        return answer.label or f"({answer.review})"
 
-class ClassifiedPage(NamedTuple):
-    answer: PageAnswer
-    prediction: PagePrediction | None
-    """None for a page that could not be read."""
-
-
-@dataclass(frozen=True)
-class PageClassifier:
-    """A model, with what the caller chose about using it."""
-
-    model: DocumentModel
-    with_text: bool
-    separator: str | None = None
-
-    @classmethod
-    def load(cls, reference: str, text: bool | None, separator: str | None = None) -> Self:
-        model = load_model(reference)
-        if text and model.text_model is None:
-            message = f"The model {reference} has not learned text. Train it with `text`."
-            raise InvalidOption(message, "text")
-        if separator and separator not in model.labels:
-            known = ", ".join(model.labels)
-            raise InvalidOption(f"`separator` cannot be {separator!r}: use {known}.", "separator")
-        return cls(model, model.tuning.reads_text if text is None else text, separator)
-
-    def classify(self, page: ScannedPage) -> tuple[PageAnswer, PagePrediction]:
-        oriented = orient(page.pixels, self.model.extractor.network)
-        text = page.read_text(oriented.turns) if self.with_text and not page.blank else None
-        prediction = self.model.predict(oriented, text)
-        candidates = rank_candidates(self.model.labels, prediction.probabilities)
-        review = self._find_review_reason(page, candidates[0].label, prediction)
-        answer = PageAnswer(
-            page=page.number,
-            label=None if review else candidates[0].label,
-            candidates=candidates,
-            review=review,
-            blank=page.blank,
-            shows_through=page.shows_through,
-            rotation=0 if page.blank else 90 * oriented.turns,
-        )
-        return answer, prediction
-
-    def _find_review_reason(
-        self, page: ScannedPage, best: str, prediction: PagePrediction
-    ) -> str | None:
-        if page.blank:
-            return "blank"
-        photograph = page.photograph and best not in self.model.tuning.photographic_types
-        # A coloured separator sheet can look like a photograph, but then like its examples too.
-        named_separator = best == self.separator and (prediction.familiar or not photograph)
-        if named_separator or is_patch_sheet(page.pixels):
-            return "separator"
-        if photograph:
-            return "photograph"
-        threshold = self.model.calibration(self.with_text).threshold
-        if prediction.probabilities.max() < threshold or page.may_be_back:
-            return "unsure"
-        return None if prediction.familiar else "unfamiliar"
+    @cached_property
+    def _words(self) -> list[PageWords]:
+        return self.words_read or read_words(self.source, self.options)
 
 
-def classify_file(source: Source, options: ClassifyOptions) -> FileAnswer:
+def classify_file(source: Source, options: ClassifyOptions) -> Classification:
     reference = models.find("documents", options.model).reference
-    classifier = PageClassifier.load(reference, options.text, options.separator)
-    pages = _classify_pages(classifier, source, options.password)
-    answers, labels = [page.answer for page in pages], classifier.model.labels
-    split = split_stack(answers, options.split, options.duplex)
-    whole = _classify_document(pages, labels, doubtful_split=bool(split.doubtful))
-    documents = [
-        _classify_document(pages[part.start : part.stop], labels, part in split.doubtful)
-        for part in split.parts
-    ]
-    return FileAnswer(
+    classifier = PageClassifier.load(options.model_copy(update={"model": reference}))
+    pages = _classify_pages(classifier, source)
+    answers = [page.answer for page in pages]
+    chances = None
+    if "auto" in options.split:
+        chances = priors.load().cuts.find_chances([page.profile for page in pages])
+    split = split_stack(answers, options.split, options.duplex, chances)
+    whole, verdict = _classify_document(classifier, pages, bool(split.doubtful))
+    documents = [whole]
+    if len(split.parts) > 1:
+        documents = [
+            _classify_document(classifier, pages[part.start : part.stop], part in split.doubtful)[0]
+            for part in split.parts
+        ]
+    unread = [page for page in answers if page.is_printed and not (page.read or page.error)]
+    report = FileAnswer(
         model=reference,
-        label=whole.label,
+        label=whole.label if all(d.label == whole.label for d in documents if d.label) else None,
         candidates=whole.candidates,
         pages=answers,
         documents=documents,
         duplex=split.duplex,
-        calibrated=classifier.model.calibration(classifier.with_text).reliable,
+        calibrated=classifier.model.is_calibrated(
+            classifier.with_text and len(unread) < len(pages)
+        ),
+        notes=[describe_unread(len(unread), "pages")] if classifier.reader and unread else [],
     )
+    words = [page.words or PageWords() for page in pages] if classifier.reader else None
+    return Classification(report, source, options, verdict, words)
 
 
-def _classify_pages(
-    classifier: PageClassifier, source: Source, password: str | None
-) -> list[ClassifiedPage]:
-    pages = []
-    results = map_pages(classifier.classify, source, password, classifier.with_text)
-    for number, result in enumerate(results, 1):
-        if isinstance(result, Exception):
-            answer = PageAnswer(page=number, review="unreadable", error=str(result))
-            pages.append(ClassifiedPage(answer, None))
-        else:
-            pages.append(ClassifiedPage(*result))
+def read_words(source: Source, options: ClassifyOptions) -> list[PageWords]:
+    """For an output that needs them, where the model did not. A damaged page has none."""
+    reader = Reader.available(options.language or load_model(options.model).text.language)
+    network = load_starter_network()
+
+    def read(page: ScannedPage) -> PageWords:
+        return PageWords.of_scan(page, read_page(page, network, reader).text)
+
+    found = map_pages(
+        read, source, options.password, reader, lambda p: PageWords.of(PageText.of(p.text_layer))
+    )
+    return [words if isinstance(words, PageWords) else PageWords() for words in found]
+
+
+def require_all(pages: list[PageWords], field: str) -> list[PageWords]:
+    """An output that lacked a scan's words would pass for a whole one."""
+    if any(page.text is None for page in pages):
+        ocr.check_installed(field)
     return pages
 
 
-def _classify_document(
-    pages: Sequence[ClassifiedPage], labels: Sequence[str], doubtful_split: bool
-) -> Document:
-    """A document is what its first printed page is, unless a later one is surely something else."""
-    answers = [page.answer for page in pages]
-    printed = [answer for answer in answers if answer.is_printed and not answer.error]
-    cover = printed[0] if printed else answers[0]
-    candidates = _pool_candidates(pages, labels)
-    review: str | None
-    if any(answer.error for answer in answers):
-        review = "unreadable"
-    elif doubtful_split:
-        review = "split"
-    elif any(answer.label and answer.label != candidates[0].label for answer in answers):
-        review = "mixed"
-    else:
-        review = cover.review
-    return Document(
-        first_page=answers[0].page,
-        last_page=answers[-1].page,
-        label=None if review else cover.label,
-        candidates=candidates,
-        review=review,
+def describe_unread(count: int, things: str) -> str:
+    return (
+        f"Tesseract is not installed, so {count} of the {things} were judged by their layout alone. "
+        "Install it (`apt install tesseract-ocr`) to have the words of scans read."
     )
 
 
-def _pool_candidates(pages: Sequence[ClassifiedPage], labels: Sequence[str]) -> list[Candidate]:
-    """From the printed pages, of which the first outweighs all the others together."""
-    probabilities = [
-        prediction.probabilities for answer, prediction in pages if prediction and answer.is_printed
+def _classify_pages(classifier: PageClassifier, source: Source) -> list[ClassifiedPage]:
+    results = map_pages(
+        classifier.classify,
+        source,
+        classifier.options.password,
+        classifier.reader,
+        classifier.classify_words if classifier.skips_drawing else None,
+    )
+    return [
+        result
+        if isinstance(result, ClassifiedPage)
+        else ClassifiedPage(PageAnswer(page=number, review="unreadable", error=str(result)))
+        for number, result in enumerate(results, 1)
     ]
-    if not probabilities:
-        return []
-    weights = np.ones(len(probabilities))
-    weights[0] = len(probabilities)
-    return rank_candidates(labels, np.average(probabilities, axis=0, weights=weights))
+
+
+def _classify_document(
+    classifier: PageClassifier, pages: Sequence[ClassifiedPage], doubtful_split: bool
+) -> tuple[Document, Verdict | None]:
+    """A document is judged by all its printed pages, and by the first most."""
+    printed = [page for page in pages if page.answer.is_printed and not page.answer.error]
+    verdict = classifier.model.judge([page.evidence for page in printed]) if printed else None
+    candidates = rank_candidates(classifier.model.labels, verdict.probabilities) if verdict else []
+    review: str | None
+    if any(page.answer.error for page in pages):
+        review = "unreadable"
+    elif doubtful_split:
+        review = "split"
+    elif verdict is None:
+        review = pages[0].obstacle
+    elif any(page.answer.label not in (None, candidates[0].label) for page in printed):
+        review = "mixed"
+    else:
+        review = printed[0].obstacle or find_doubt(verdict)
+    document = Document(
+        first_page=pages[0].answer.page,
+        last_page=pages[-1].answer.page,
+        label=None if review else candidates[0].label,
+        candidates=candidates,
+        review=review,
+    )
+    return document, verdict

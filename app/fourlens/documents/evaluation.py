@@ -1,4 +1,4 @@
-"""How well a model does on labelled pages."""
+"""How well a model does on labelled documents."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -6,26 +6,22 @@ from dataclasses import dataclass
 import numpy as np
 
 from fourlens.core.scores import Candidate, agreement
-from fourlens.documents.classification import THUMBNAIL_SIDE, PageClassifier
-from fourlens.documents.options import EvaluateOptions
-from fourlens.documents.reports import (
-    Duplicate,
-    Judgement,
-    Mistake,
-    PageAnswer,
-    ReviewStep,
-    measure_share,
-)
-from fourlens.documents.scans.pages import ScannedPage, map_labelled_pages
-from fourlens.errors import UnusableExamples
+from fourlens.documents.answering import PageClassifier
+from fourlens.documents.classification import THUMBNAIL_SIDE, classify_file
+from fourlens.documents.options import ClassifyOptions, EvaluateOptions
+from fourlens.documents.reports import Duplicate, Judgement, Mistake, ReviewStep, measure_share
+from fourlens.documents.scans.pages import render_upright
+from fourlens.errors import TooLarge, UnreadableFile, UnusableExamples
 from fourlens.io import charts
 from fourlens.io.drawing import contact_sheet
+from fourlens.io.pages import open_pages
 from fourlens.io.sources import Source
 from fourlens.numeric.arrays import Mask, Pixels
-from fourlens.numeric.resizing import downscale
+from fourlens.runtime.progress import track
+from fourlens.runtime.threads import parallel_map
 
 _SHOWN_MISTAKES = 18  # three rows of a contact sheet
-_CURVE_STEPS = 20  # one for each 5% of the pages
+_CURVE_STEPS = 20  # one for each 5% of the documents
 
 
 @dataclass(frozen=True)
@@ -36,7 +32,7 @@ class Evaluation:
     def chart(self) -> bytes:
         reviewed = [100 * step.share_reviewed for step in self.report.review_curve]
         accuracy = [100 * step.accuracy for step in self.report.review_curve]
-        titles = "least sure pages sent to review, %", "accuracy of the rest, %"
+        titles = "least sure documents sent to review, %", "accuracy of the rest, %"
         return charts.line_chart({"model": (reviewed, accuracy)}, *titles)
 
     def mistakes(self) -> Pixels:
@@ -45,79 +41,96 @@ class Evaluation:
 
 
 @dataclass(frozen=True)
-class _TestPage:
+class _Tested:
     truth: str
     file: str
-    answer: PageAnswer
+    cover: int
+    best: Candidate
+    is_labelled: bool
     duplicate_of: str | None
     thumbnail: Pixels | None
     """Only of a mistake."""
 
-    @property
-    def best(self) -> Candidate:
-        return self.answer.candidates[0]
-
 
 def evaluate_model(files: Mapping[str, Sequence[Source]], options: EvaluateOptions) -> Evaluation:
-    classifier = PageClassifier.load(options.model, options.text)
-    labels = classifier.model.labels
-
-    def test(truth: str, source: Source, page: ScannedPage) -> _TestPage:
-        answer, prediction = classifier.classify(page)
-        wrong = answer.candidates[0].label != truth
-        thumbnail = downscale(page.pixels, THUMBNAIL_SIDE) if wrong else None
-        return _TestPage(truth, source.name, answer, prediction.duplicate_of, thumbnail)
-
-    pages, skipped = map_labelled_pages(test, files, options.password, classifier.with_text)
-    known = [page for page in pages if page.truth in labels]
+    """Each file is one document."""
+    asked = ClassifyOptions(**dict(options))
+    labels = PageClassifier.load(asked).model.labels
+    items = [(label, source) for label, sources in files.items() for source in sources]
+    results = list(
+        track(parallel_map(lambda item: _test(*item, asked), items), "Files", len(items))
+    )
+    tests = [result for result in results if isinstance(result, _Tested)]
+    skipped = [result for result in results if isinstance(result, str)]
+    known = [test for test in tests if test.truth in labels]
     if not known:
         listed = ", ".join(labels)
         message = f"No folder with a readable page is named after one of the types: {listed}."
         raise UnusableExamples(message, "file")
-    known.sort(key=lambda page: page.best.score, reverse=True)
-    truth = np.array([labels.index(page.truth) for page in known])
-    predicted = np.array([labels.index(page.best.label) for page in known])
+    known.sort(key=lambda test: test.best.score, reverse=True)
+    truth = np.array([labels.index(test.truth) for test in known])
+    predicted = np.array([labels.index(test.best.label) for test in known])
     right = truth == predicted
-    labelled = np.array([page.answer.label is not None for page in known])
-    unknown_reviewed = [page.answer.label is None for page in pages if page.truth not in labels]
-    worst = [page for page in known if page.best.label != page.truth][:_SHOWN_MISTAKES]
+    labelled = np.array([test.is_labelled for test in known])
+    unknown_reviewed = [not test.is_labelled for test in tests if test.truth not in labels]
+    worst = [test for test in known if test.best.label != test.truth][:_SHOWN_MISTAKES]
     report = Judgement(
         **dict(agreement(truth, predicted, labels)),
         share_labelled=measure_share(labelled),
         accuracy_of_labelled=measure_share(right[labelled]) if labelled.any() else None,
         review_curve=_trace_review_curve(right),
-        worst_mistakes=[_describe_mistake(page) for page in worst],
-        duplicates=_list_duplicates(pages),
+        worst_mistakes=[_describe_mistake(test) for test in worst],
+        duplicates=_list_duplicates(tests),
         unknown_types=sorted(set(files) - set(labels)),
         unknown_share_reviewed=measure_share(unknown_reviewed) if unknown_reviewed else None,
         skipped=skipped,
     )
-    return Evaluation(report, [page.thumbnail for page in worst if page.thumbnail is not None])
+    return Evaluation(report, [test.thumbnail for test in worst if test.thumbnail is not None])
+
+
+def _test(truth: str, source: Source, options: ClassifyOptions) -> _Tested | str:
+    """Or why it was skipped."""
+    try:
+        result = classify_file(source, options)
+    except (UnreadableFile, TooLarge) as error:
+        return str(error)
+    answer = result.report
+    cover = next((page for page in answer.pages if page.is_printed), answer.pages[0])
+    if cover.error:
+        return cover.error
+    best, thumbnail = (answer.candidates or cover.candidates)[0], None
+    if best.label != truth:
+        with open_pages(source, options.password) as pages:
+            thumbnail = render_upright(pages, cover.page, cover.rotation, THUMBNAIL_SIDE)
+    duplicate_of = result.verdict.duplicate_of if result.verdict else None
+    return _Tested(
+        truth, source.name, cover.page, best, answer.label is not None, duplicate_of, thumbnail
+    )
 
 
 def _trace_review_curve(right: Mask) -> list[ReviewStep]:
-    """`right` has the surest page first."""
+    """`right` has the surest document first."""
     curve = []
-    for step in range(_CURVE_STEPS - 1):  # the last would rest on too few pages
+    for step in range(_CURVE_STEPS - 1):  # the last would rest on too few documents
         left = len(right) - len(right) * step // _CURVE_STEPS
         accuracy = measure_share(right[:left])
         curve.append(ReviewStep(share_reviewed=step / _CURVE_STEPS, accuracy=accuracy))
     return curve
 
 
-def _describe_mistake(page: _TestPage) -> Mistake:
+def _describe_mistake(test: _Tested) -> Mistake:
     return Mistake(
-        file=page.file,
-        page=page.answer.page,
-        label=page.truth,
-        taken_for=page.best.label,
-        probability=page.best.score,
+        file=test.file,
+        page=test.cover,
+        label=test.truth,
+        taken_for=test.best.label,
+        probability=test.best.score,
     )
 
 
-def _list_duplicates(pages: Sequence[_TestPage]) -> list[Duplicate]:
+def _list_duplicates(tests: Sequence[_Tested]) -> list[Duplicate]:
     return [
-        Duplicate(file=page.file, page=page.answer.page, training_file=page.duplicate_of)
-        for page in pages
-        if page.duplicate_of
+        Duplicate(file=test.file, page=test.cover, training_file=test.duplicate_of)
+        for test in tests
+        if test.duplicate_of
     ]

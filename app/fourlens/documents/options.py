@@ -1,11 +1,36 @@
 """What a caller may choose."""
 
-from typing import Literal
+import re
+from typing import TYPE_CHECKING, Annotated, Literal
 
-from pydantic import Field
+from pydantic import AfterValidator, Field
 
 from fourlens.core.network_options import NetworkOptions
 from fourlens.core.options import Listed, NewName, Options
+from fourlens.documents.content.everyday import EVERYDAY_TYPES
+from fourlens.documents.text.ocr import USUAL_LANGUAGE
+
+NAME_FIELD = re.compile(r"\{(date|type|name)\}")
+
+
+def _check_language(text: str) -> str:
+    codes = re.findall(r"[^\s,+]+", text)
+    if not codes or not all(re.fullmatch(r"[A-Za-z][\w/-]{1,40}", code) for code in codes):
+        raise ValueError("use Tesseract's codes, such as deu or deu+eng")
+    return "+".join(codes)
+
+
+def _check_pattern(pattern: str) -> str:
+    if not NAME_FIELD.search(pattern) or re.search(r"[{}/]", NAME_FIELD.sub("", pattern)):
+        raise ValueError("use any of {date}, {type} and {name}, with no other braces and no slash")
+    return pattern
+
+
+Language = Annotated[str, AfterValidator(_check_language)]
+if TYPE_CHECKING:
+    EverydayType = str
+else:
+    EverydayType = Literal[tuple(EVERYDAY_TYPES)]
 
 
 class _PasswordOptions(Options):
@@ -19,17 +44,27 @@ class _ModelOptions(_PasswordOptions):
     model: str = "starter"
     """The model to ask."""
     text: bool | None = None
-    """Read the words too, with a model that has learned them. By default, as the model was trained."""
+    """Whether words count: a PDF's own, or else Tesseract's reading. By default, if the model knows them."""
+    language: Language | None = None
+    """Of scans, for Tesseract, such as `deu` or `deu+eng`. By default, as the model was trained."""
 
 
 class ClassifyOptions(_ModelOptions):
-    split: Listed[Literal["separators", "types"]] = []
-    """Split a file into documents: at separator sheets, where the type changes, or both."""
+    split: Listed[Literal["auto", "separators", "types"]] = []
+    """Split a file into documents: where the pages' content says, at separator sheets, or where the
+    type changes."""
     duplex: bool | None = None
     """Whether both sides were scanned, so that blank backs are not separators. By default, inferred,
     and documents go to review where that is in doubt."""
     separator: str | None = None
-    """A type of the model whose pages are separators, beside blank and patch-code sheets."""
+    """A type of the model whose pages are separators, beside blank and coded sheets."""
+
+
+class SortOptions(ClassifyOptions):
+    rename: Annotated[str, AfterValidator(_check_pattern)] = "{name}"
+    """How to name each file, such as `{date} {type} {name}`. A date that is unsure is left out."""
+    searchable: bool = False
+    """File each document as an upright PDF whose words can be searched, instead of as a copy."""
 
 
 class CodebookOptions(_PasswordOptions):
@@ -48,9 +83,15 @@ class CodebookOptions(_PasswordOptions):
 class TrainOptions(NetworkOptions, CodebookOptions):
     name: NewName
     """The name to save the model under. If it exists, it keeps its pages and the options not given."""
-    method: Literal["features", "codebook", "cnn", "textbook"] = "features"
-    """`features` builds on the starter, in seconds. `codebook` is dense visual words alone, and
-    `textbook` sparse ones. `cnn` fine-tunes a network in TensorFlow and fuses it with a codebook."""
+    method: Literal["content", "features", "codebook", "cnn", "textbook"] = "content"
+    """`content` judges a document by its words, their meaning and its layout. The others go page by
+    page: `features` builds on the starter, `codebook` is dense visual words alone, and `textbook`
+    sparse ones. `cnn` fine-tunes a network in TensorFlow and fuses it with a codebook."""
+    everyday: Listed[EverydayType] = Field([], json_schema_extra={"format": "checkboxes"})
+    """Ready-made types, which need no examples."""
+    describe: list[str] = Field([], json_schema_extra={"format": "lines"})
+    """A line for each type of your own, such as `lease: agreement to rent a flat`. A type needs such a
+    line or an example, and does best with both."""
     add: bool = False
     """These pages are corrections or additions of their own: each takes this type whatever it had,
     and outlasts `replace` and later folders."""
@@ -59,10 +100,18 @@ class TrainOptions(NetworkOptions, CodebookOptions):
     earlier versions keep all theirs."""
     drop: Listed[str] = []
     """Types whose kept examples are dropped, even those that were added or came from review."""
-    text: bool = False
-    """Learn from the words on the pages too: a PDF's own text, or else Tesseract's reading."""
+    text: bool | None = None
+    """Learn from the words too: a PDF's own, or else Tesseract's reading. By default, with `content`."""
+    language: Language = USUAL_LANGUAGE
+    """Of scans, for Tesseract, such as `deu` or `deu+eng`."""
+    encoder: bool = True
+    """For `content`: use a multilingual sentence encoder, which is downloaded once from huggingface.co."""
     precision: float = Field(0.95, ge=0.5, le=0.999)
-    """How often a page that skips review should be right."""
+    """How often a document that skips review should be right."""
+
+    @property
+    def reads_text(self) -> bool:
+        return self.method == "content" if self.text is None else self.text
 
 
 class EvaluateOptions(_ModelOptions):

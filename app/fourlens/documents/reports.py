@@ -1,7 +1,8 @@
 """What a caller gets."""
 
+import datetime
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 from pydantic import Field
@@ -30,6 +31,8 @@ class PageAnswer(Report):
     rotation: int = 0
     """Degrees clockwise that would make the page upright."""
     error: str | None = None
+    read: Literal["file", "ocr"] | None = None
+    """Where its words came from: the file's own text, or Tesseract. Null if none were read."""
 
     @property
     def is_printed(self) -> bool:
@@ -58,6 +61,7 @@ class FileAnswer(Report):
     """Whether blank backs of sheets were passed over in splitting."""
     calibrated: bool
     """False where the model had too few pages to measure its probabilities; it then asks more often."""
+    notes: list[str] = []
 
     def rows(self) -> list[dict[str, Any]]:
         return [
@@ -83,11 +87,14 @@ class Filed(Report):
     error: str | None = None
     review: str | None = None
     """Why the model gave it no label."""
+    date: datetime.date | None = None
+    """The one that it gives as its own, where `rename` asks for it and it is sure."""
 
 
 class FilingReport(Report):
     model: str
     documents: list[Filed]
+    notes: list[str] = []
 
     def awaiting_review(self) -> list[int]:
         return [n for n, d in enumerate(self.documents) if d.label is None and not d.error]
@@ -95,7 +102,10 @@ class FilingReport(Report):
     def rows(self) -> list[dict[str, Any]]:
         left_out = {"number", "whole", "candidates", "cover_page", "rotation"}
         return [
-            d.model_dump(exclude=left_out) | Candidate.columns(d.candidates) for d in self.documents
+            d.model_dump(exclude=left_out | {"date"})
+            | Candidate.columns(d.candidates)
+            | {"date": d.date and d.date.isoformat()}
+            for d in self.documents
         ]
 
 
@@ -116,7 +126,7 @@ class Duplicate(Report):
 class ReviewStep(Report):
     share_reviewed: float
     accuracy: float
-    """Of the pages that are left."""
+    """Of the documents that are left."""
 
 
 class Judgement(Agreement):
@@ -125,7 +135,7 @@ class Judgement(Agreement):
     review_curve: list[ReviewStep]
     worst_mistakes: list[Mistake]
     duplicates: list[Duplicate]
-    """Test pages that the model was trained on, which flatter its scores."""
+    """Test documents that the model was trained on, or near copies, which flatter its scores."""
     unknown_types: list[str]
     """Folders that are not among the model's types. They are left out of the scores above."""
     unknown_share_reviewed: float | None

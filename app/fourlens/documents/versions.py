@@ -2,59 +2,136 @@
 
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from typing import Any
 
-from fourlens.documents.examples import fill_in_text, read_examples
-from fourlens.documents.fitting import fit_model
+from fourlens.documents.classifier import Classifier
+from fourlens.documents.content import fitting as content_fitting
+from fourlens.documents.content.descriptions import take_descriptions
+from fourlens.documents.content.model import CONTENT
+from fourlens.documents.examples import check_enough, fill_in_text, read_examples
+from fourlens.documents.model import load_starter_network
 from fourlens.documents.options import TrainOptions
-from fourlens.errors import DamagedModel, NotFound, UnusableExamples
+from fourlens.documents.pagewise import fitting as pagewise_fitting
+from fourlens.documents.text import ocr
+from fourlens.documents.text.encoder import installation, load_encoder
+from fourlens.documents.text.reader import Reader
+from fourlens.errors import DamagedModel, InvalidOption, NotFound, NotInstalled, UnusableExamples
 from fourlens.io.labels import tidy_label
+from fourlens.io.names import claim_name
 from fourlens.io.sources import Source
-from fourlens.store import models
+from fourlens.store import models, shared_files
 from fourlens.store.examples import Example
 from fourlens.store.models import Manifest
 from fourlens.store.records import Kept, Records
 
 RECORDS = Records("documents")
 
-_NOT_INHERITED = {"name", "add", "drop", "replace"}  # these concern one training only
+_NOT_INHERITED = {"name", "add", "drop", "replace", "describe", "everyday"}  # of one training only
+
+
+@dataclass(frozen=True)
+class _Fitted:
+    model: Classifier[Any]
+    scores: dict[str, Any]
+    shared: dict[str, str]
+    notes: list[str]
 
 
 def train_version(files: Mapping[str, Sequence[Source]], options: TrainOptions) -> models.Model:
     """Fit and save the model's next version, with the pages of each type's `files`."""
     name, new = options.name, None
+    files, given_lines = take_descriptions(files, options)
     while True:
         with models.locked():
             newest = _find_newest(name)
             previous = _read_manifest(name)
             earlier = RECORDS.read(name, newest).examples if newest else []
-        chosen = options
+        chosen, lines = options, given_lines
         if previous and not options.replace:
-            _check_no_type_vanishes(previous, earlier, files, options)
+            lines = _inherit_descriptions(previous, options) | given_lines
+            _check_no_type_vanishes(previous, earlier, {*files, *lines}, options)
             chosen = _inherit_options(previous, options)
+        _check_descriptions_count(lines, {*files, *(e.label for e in earlier)}, chosen)
+        reader = Reader.available(chosen.language) if chosen.reads_text else None
         if new is None:
-            new, skipped = read_examples(files, options.password, chosen.text)
+            new, skipped = read_examples(files, options.password, reader)
         examples = _merge_examples(earlier, new, options)
-        if chosen.text:
-            examples = fill_in_text(examples)
-        model, scores = fit_model(examples, chosen)
+        check_enough(examples, lines)
+        if reader:
+            examples = fill_in_text(examples, reader)
+        fitted = _fit(examples, lines, chosen, previous)
         losses = _describe_losses(previous, earlier) if previous else []
         manifest = Manifest(
             pipeline="documents",
             method=chosen.method,
-            labels=model.labels,
+            labels=fitted.model.labels,
             options=chosen.model_dump(exclude=_NOT_INHERITED),
             data={
                 "pages": Counter(sorted(example.label for example in examples)),
+                "descriptions": lines,
                 "changes": losses + _describe_changes(earlier, examples),
                 "skipped": skipped,
+                "notes": fitted.notes,
             },
-            scores=scores,
+            scores=fitted.scores,
+            shared=fitted.shared,
         )
         with models.locked():
             # A version that came or went meanwhile has other examples, so start again from those.
             if _find_newest(name) == newest:
-                return RECORDS.save(name, manifest, model.files(), Kept(examples))
+                return RECORDS.save(name, manifest, fitted.model.files(), Kept(examples))
+
+
+def _fit(
+    examples: Sequence[Example],
+    lines: Mapping[str, str],
+    options: TrainOptions,
+    previous: Manifest | None,
+) -> _Fitted:
+    notes = []
+    if unread := sum(1 for example in examples if options.reads_text and example.text is None):
+        if options.text:
+            ocr.check_installed("text")
+        notes.append(
+            f"Tesseract is not installed, so {unread} scanned pages taught their layout alone. Install it "
+            "(`apt install tesseract-ocr`), and the next training reads them."
+        )
+    if options.method != CONTENT:
+        return _Fitted(*pagewise_fitting.fit_model(examples, options), {}, notes)
+    lines, shared = lines if options.reads_text else {}, {}
+    if options.encoder and options.reads_text and (lines or any(e.text for e in examples)):
+        try:
+            shared = _find_encoder(previous)
+        except NotInstalled as error:
+            notes.append(f"This model goes by words and layout alone. {error}")
+    encoder = load_encoder(shared) if shared else None
+    fitted = content_fitting.fit_model(examples, lines, options, load_starter_network(), encoder)
+    return _Fitted(*fitted, shared, notes)
+
+
+def _find_encoder(previous: Manifest | None) -> dict[str, str]:
+    """A model that was imported or restored brought its own, so it needs no download."""
+    if previous and previous.shared and all(map(shared_files.is_whole, previous.shared.values())):
+        return previous.shared
+    return installation.install()
+
+
+def _inherit_descriptions(previous: Manifest, options: TrainOptions) -> dict[str, str]:
+    kept: dict[str, str] = previous.data.get("descriptions", {})
+    return {label: line for label, line in kept.items() if label not in _dropped_types(options)}
+
+
+def _check_descriptions_count(
+    lines: Collection[str], taught: set[str], options: TrainOptions
+) -> None:
+    bare = set(lines) - (taught - _dropped_types(options))
+    if bare and not (options.method == CONTENT and options.reads_text):
+        raise InvalidOption(
+            f"The type {min(bare)!r} has a description and no example, which needs `method` set to "
+            "content and `text` not turned off.",
+            "method",
+        )
 
 
 def _find_newest(name: str) -> int | None:
@@ -95,11 +172,24 @@ def _merge_examples(
     dropped = _dropped_types(options)
     spared = [e for e in earlier if e.added] if options.replace else earlier
     pages = {e.digest: e for e in spared if e.label not in dropped}
+    names = _name_files(earlier, new)
     for example in new:
         known = pages.get(example.digest)
         if options.add or not (known and known.added):
-            pages[example.digest] = replace(example, added=options.add)
+            name = names[example.name]
+            pages[example.digest] = replace(example, name=name, added=options.add)
     return list(pages.values())
+
+
+def _name_files(earlier: Sequence[Example], new: Sequence[Example]) -> dict[str, str]:
+    """A file's pages are one document by its name, and scanners give the same names again and again."""
+    kept = {example.digest: example.name for example in earlier}
+    taken = {name.casefold() for name in kept.values()}
+    names: dict[str, str] = {}
+    for example in new:
+        if example.name not in names:
+            names[example.name] = kept.get(example.digest) or claim_name(taken, example.name)
+    return names
 
 
 def _describe_changes(earlier: Sequence[Example], now: Sequence[Example]) -> list[str]:

@@ -22,7 +22,7 @@ def gather(files: FilesLike) -> Iterator[Source]:
     for source in sources:
         found: Iterable[Source] = [source]
         if isinstance(source.content, Path) and source.is_folder:
-            found = _walk(source.content)
+            found = walk(source.content)
         elif is_zip(source):
             try:
                 found = list_zip(source)
@@ -71,9 +71,10 @@ def check_archive(name: str, sizes: list[int]) -> None:
         )
 
 
-def _walk(root: Path) -> Iterator[Source]:
+def walk(root: Path, without: Path | None = None) -> Iterator[Source]:
+    """Every file below `root`, but for those in the folder `without`."""
     for folder, subfolders, names in os.walk(root, followlinks=True):
-        subfolders.sort()
+        subfolders[:] = sorted(name for name in subfolders if Path(folder, name) != without)
         for name in sorted(names):
             path = Path(folder, name)
             yield Source(path.relative_to(root).as_posix(), path)

@@ -1,5 +1,6 @@
 """The pages of a scan: each page of a PDF or TIFF, or a picture as one page."""
 
+import io
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, ExitStack, closing, contextmanager
@@ -10,16 +11,20 @@ from weakref import finalize
 import cv2
 import numpy as np
 from PIL import Image
+from PIL.JpegImagePlugin import JpegImageFile
 from PIL.TiffImagePlugin import TiffImageFile
 
 from fourlens.errors import TooLarge
 from fourlens.io import pictures, tiff
 from fourlens.io.pdf import reader
+from fourlens.io.pdf.text_layer import TextLayer
 from fourlens.io.sources import Source
 from fourlens.numeric.arrays import Pixels
 from fourlens.settings import settings
 
 _MOST_PIXEL_STRETCH = 4.5  # a fax's is at most about 4; more is a wrong tag
+_LEAST_DPI, _MOST_DPI = 72, 10_000  # and so is a resolution outside these
+_UNMIRRORED = (1, 3, 6, 8)  # of EXIF's orientations
 
 
 class Pages(Protocol):
@@ -30,8 +35,11 @@ class Pages(Protocol):
     def grey(self, index: int, side: int) -> Pixels:
         """The page with square pixels and a long side of `side`."""
 
-    def text(self, index: int) -> str:
+    def text(self, index: int) -> TextLayer:
         """The text that the file itself holds for the page, if any."""
+
+    def long_side(self, index: int) -> int | None:
+        """In pixels, where the page is a picture."""
 
 
 @contextmanager
@@ -51,6 +59,16 @@ def extract(source: Source, indices: range, password: str | None) -> bytes:
     """A file of the same kind with these pages, unchanged, and nothing of the others."""
     with _LAST_STACK.opened(source, password) as stack:
         return stack.extract(indices)
+
+
+def as_pdf(source: Source) -> bytes:
+    """A PDF as it is, and else one of the file's pages, with their pixels unchanged."""
+    if reader.is_pdf(source):
+        return source.read()
+    from fourlens.io.pdf.pictures import wrap
+
+    with _open_frames(source) as frames, pictures.decoding(source.name):
+        return wrap([source.read()] if frames.is_plain_jpeg() else frames.save_each())
 
 
 def same_content(one: bytes, other: bytes, password: str | None) -> bool:
@@ -139,12 +157,39 @@ class _Frames:
             cv2.resize(page.pixels, (width, height), interpolation=filtering), np.uint8
         )
 
-    def text(self, index: int) -> str:
-        return ""
+    def text(self, index: int) -> TextLayer:
+        return TextLayer()
+
+    def long_side(self, index: int) -> int:
+        with pictures.decoding(self._name):
+            self._image.seek(self._frames[index])
+        return max(self._image.size)
 
     def extract(self, indices: range) -> bytes:
         with pictures.decoding(self._name):
             return tiff.joined(self._copy(index) for index in indices)
+
+    def is_plain_jpeg(self) -> bool:
+        """A PDF can turn a picture, but not mirror it."""
+        is_jpeg = isinstance(self._image, JpegImageFile)
+        return is_jpeg and pictures.orientation(self._image) in _UNMIRRORED
+
+    def save_each(self) -> list[bytes]:
+        """Each page as a lossless file of its own, as it is seen."""
+        files = []
+        for frame in self._frames:
+            self._image.seek(frame)
+            across = float(self._image.info.get("dpi", (0,))[0])
+            across = across if _LEAST_DPI < across < _MOST_DPI else _LEAST_DPI
+            dpi, mode = (across, across / self._pixel_height()), self._image.mode
+            pixels = pictures.decoded(
+                self._image, self._name, "L" if mode in ("1", "L") else "RGB", None
+            ).pixels
+            Image.fromarray(pixels > 0 if mode == "1" else pixels).save(
+                file := io.BytesIO(), "PNG", dpi=dpi
+            )
+            files.append(file.getvalue())
+        return files
 
     def _copy(self, index: int) -> tuple[Image.Image, dict[str, Any]]:
         self._image.seek(self._frames[index])

@@ -12,7 +12,6 @@ from fourlens.core.operation import Operation
 from fourlens.core.options import Options
 from fourlens.errors import FourlensError
 from fourlens.io import spreadsheets
-from fourlens.io.folders import gather
 from fourlens.io.names import claim_name, readable, safe_file_name
 from fourlens.io.sources import Source
 from fourlens.management import lifecycle
@@ -68,7 +67,7 @@ def inputs(files: Sequence[Source], record: Path, table: Path) -> list[Source]:
     folder = record.parent.absolute()
     own = {str(folder / path) for row in read(record) for path in row.get("outputs", {}).values()}
     own |= {str(folder / record.name), str(folder / table.name)}
-    return [source for source in gather(files) if place_of(source) not in own]
+    return [source for source in files if place_of(source) not in own]
 
 
 def errors_in(row: Row) -> list[str]:

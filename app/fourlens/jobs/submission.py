@@ -69,7 +69,7 @@ def draft(operation: Operation, options: Options, outputs: Sequence[str]) -> Job
 
 
 def start(job: Job) -> Job:
-    if not job.files()["file"]:
+    if not job.files()["file"] and registry.operation(job.operation).needs_files:
         raise InvalidOption("The job has no `file` yet. Upload some first.", "file")
     jobs.move(job.id, ["open"], "queued")
     return jobs.find(job.id)

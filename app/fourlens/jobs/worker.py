@@ -81,6 +81,9 @@ def _work(job: Job) -> int | None:
             path = job.results / f"{name}{output.suffix}"
             output.save(result, path)
             home.flush(path)
+        if operation.kept_for_review:
+            job.kept_for_review.write_bytes(operation.kept_for_review(result))
+            home.flush(job.kept_for_review)
     home.flush(job.results)
     return len(operation.awaiting_review(result.report)) if operation.awaiting_review else None
 

@@ -7,9 +7,9 @@ import numpy as np
 from fourlens.numeric.arrays import Floats, Numbers
 
 
-def quantise(matrix: Floats, name: str) -> dict[str, Numbers]:
+def quantise(matrix: Floats, name: str, largest: int = 127) -> dict[str, Numbers]:
     """The arrays to store for a matrix: one byte a value, and a step size for each row."""
-    steps = np.abs(matrix).max(axis=1, keepdims=True, initial=1e-30) / np.iinfo(np.int8).max
+    steps = np.abs(matrix).max(axis=1, keepdims=True, initial=1e-30) / largest
     return {name: (matrix / steps).round().astype(np.int8), f"{name}_steps": steps}
 
 

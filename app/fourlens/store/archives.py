@@ -1,7 +1,7 @@
 """A model as one zip file, with its versions and the examples or photos that belong to them.
 
 The newest version lies at the top, as `manifest.json`, `model/` and `records.json`, and each other
-one under `earlier/NUMBER/`. All share `pictures/`.
+one under `earlier/NUMBER/`. All share `pictures/` and `shared/`.
 """
 
 import io
@@ -28,7 +28,7 @@ from fourlens.errors import (
 )
 from fourlens.io.folders import check_archive
 from fourlens.io.sources import Source
-from fourlens.store import home, models
+from fourlens.store import home, models, shared_files
 from fourlens.store.examples import Example
 from fourlens.store.records import Kept, Records
 
@@ -37,6 +37,7 @@ NOTICE = (
     "vectors that recognise them."
 )
 _NUMBERING = "numbering.json"
+_CHANGED = "Its files were changed after it was exported."
 _PLAIN_FILE = re.compile(r"(?!manifest)[a-z]+\.(npz|onnx|json)")
 _MALFORMED = (ValueError, LookupError, TypeError, RuntimeError, zlib.error, zipfile.BadZipFile)
 
@@ -69,6 +70,8 @@ def export(
                 _without_pictures(kept) if for_answers_only else kept,
                 pictures,
             )
+        for digest in {d for model in (newest, *earlier) for d in model.manifest.shared.values()}:
+            archive.writestr(f"{shared_files.FOLDER}/{digest}", shared_files.read(digest))
         last = models.next_version(records.pipeline, name) - 1
         archive.writestr(_NUMBERING, json.dumps({"last_version": last}))
         if records.is_personal(name):
@@ -111,7 +114,7 @@ def unpack(
     if not re.fullmatch(models.NAME_PATTERN, name):
         raise ValueError("the name is not plain")
     earlier = {match[0] for n in archive.namelist() if (match := re.match(r"earlier/\d+/", n))}
-    kept = {}
+    kept, shared = {}, set()
     with models.drafting(name) as draft:
         for folder in ("", *earlier):
             manifest = read_manifest(archive, folder)
@@ -121,6 +124,10 @@ def unpack(
                 draft / str(manifest.version), manifest, _files(archive, folder, manifest)
             )
             kept[manifest.version] = _kept(archive, folder, same_ids)
+            shared |= set(manifest.shared.values())
+        for digest in shared:
+            if shared_files.put(archive.read(f"{shared_files.FOLDER}/{digest}")) != digest:
+                raise UnreadableFile(_CHANGED)
         if _NUMBERING in archive.namelist():
             last = int(json.loads(archive.read(_NUMBERING))["last_version"])
             if last > max(kept):
@@ -196,7 +203,7 @@ def _files(archive: zipfile.ZipFile, folder: str, manifest: Exported) -> dict[st
         raise ValueError("a file's name is not plain")
     files = {part: archive.read(f"{folder}model/{part}") for part in manifest.files}
     if models.digests(files) != manifest.files:
-        raise UnreadableFile("Its files were changed after it was exported.")
+        raise UnreadableFile(_CHANGED)
     return files
 
 

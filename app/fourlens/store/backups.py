@@ -8,10 +8,10 @@ from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 
 from fourlens.errors import UnreadableFile
-from fourlens.store import database, home, models
+from fourlens.store import database, home, models, shared_files
 from fourlens.store.database import transaction
 
-_FOLDERS = ("models", "scenes", "jobs")
+_FOLDERS = ("models", "scenes", "jobs", shared_files.FOLDER)
 
 
 def back_up(path: Path) -> None:

@@ -47,6 +47,10 @@ class Job:
     def results(self) -> Path:
         return self.folder / "results"
 
+    @property
+    def kept_for_review(self) -> Path:
+        return self.results / "review.json"
+
     def result(self, output: str = "json", suffix: str = ".json") -> Path:
         if self.error:
             raise JobFailed(self.error["detail"], self.error.get("field"))

@@ -50,6 +50,8 @@ class Manifest(BaseModel):
     created: datetime = Field(default_factory=lambda: datetime.now(UTC))
     files: dict[str, str] = {}
     """The SHA-256 of each file."""
+    shared: dict[str, str] = {}
+    """The same for the files that it shares with other models."""
 
 
 @dataclass(frozen=True)

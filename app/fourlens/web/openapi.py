@@ -125,7 +125,8 @@ def _form(contract: Contract) -> dict[str, Any]:
             "file": {**upload, "description": contract.file_help},
             **form["properties"],
         }
-        form["required"] = ["file", *form.get("required", ())]
+        if operation is None or operation.needs_files:
+            form["required"] = ["file", *form.get("required", ())]
     if operation and operation.more_outputs:
         forms = " ".join(f"`{name}`: {output.help}" for name, output in operation.outputs.items())
         choices = {"type": "string", "enum": list(operation.outputs)}

@@ -6,7 +6,7 @@ import pytest
 
 import made
 from fourlens import documents
-from fourlens.documents.classification import PageClassifier
+from fourlens.documents.answering import PageClassifier
 from fourlens.documents.model import load_model
 from fourlens.documents.scans import photographs
 from fourlens.documents.scans.pages import map_pages
@@ -54,6 +54,8 @@ def test_a_type_that_was_taught_with_photographs_is_given_to_them():
 
     starter = load_model("starter")
     tuning = starter.tuning.model_copy(update={"photographic_types": starter.labels})
-    taught = PageClassifier(replace(starter, tuning=tuning), with_text=False)
-    [(answer, _)] = map_pages(taught.classify, made.saved(made.admiral(), "a.png"), None, False)
-    assert answer.review != "photograph"
+    taught = PageClassifier(
+        replace(starter, tuning=tuning), documents.ClassifyOptions(), False, None
+    )
+    [page] = map_pages(taught.classify, made.saved(made.admiral(), "a.png"), None, None)
+    assert page.answer.review != "photograph"

@@ -47,6 +47,10 @@ def calibrate(
     The weights are drawn towards their `priors`, which decide when there are few pages. `precision`
     is how often a page above the threshold should be right.
     """
+    if not len(labels):
+        return Calibration(
+            {source: priors[source] for source in scores}, _LEAST_UNRELIABLE_THRESHOLD, False
+        )
     stack = np.stack(list(scores.values()), axis=-1)
     sizes = np.bincount(labels, minlength=stack.shape[1])
     weights = _fit_weights(stack, np.array([priors[source] for source in scores]), labels, sizes)

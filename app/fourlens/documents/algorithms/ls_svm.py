@@ -72,6 +72,22 @@ class RbfFit(NamedTuple):
     """`(examples, examples)`, squared."""
 
 
+@dataclass(frozen=True)
+class Solution:
+    weights: Floats
+    """`(examples, labels)`: the dual ones."""
+    inverse: Floats
+    targets: Floats
+
+    def leave_out(self, groups: Integers) -> Floats:
+        """`(examples, labels)`: each example's scores, had its group not been learned."""
+        scores, order = self.targets.copy(), np.argsort(groups, kind="stable")
+        for members in np.split(order, np.flatnonzero(np.diff(groups[order])) + 1):
+            own = self.inverse[np.ix_(members, members)]
+            scores[members] -= np.linalg.solve(own, self.weights[members])
+        return scores
+
+
 def fit_rbf(
     features: Floats, blocks: Sequence[Block], labels: Integers, groups: Integers, dimensions: int
 ) -> RbfFit:
@@ -88,14 +104,29 @@ def fit_rbf(
     points, lengths = features @ axes.T, np.einsum("ij,ij->i", features, features)
     distances = lengths[:, None] + lengths - 2 * (points @ points.T)
     np.fill_diagonal(distances, 0)
-    weights, scores = _solve(np.exp(-_GAMMA * distances), _RBF_RIDGE, labels, groups)
-    return RbfFit(RbfSvm(mean, scale, axes, points, lengths, weights), scores, distances)
+    solution = solve(np.exp(-_GAMMA * distances), _RBF_RIDGE, labels, labels.max() + 1)
+    svm = RbfSvm(mean, scale, axes, points, lengths, solution.weights)
+    return RbfFit(svm, solution.leave_out(groups), distances)
 
 
 def fit_linear(features: Floats, labels: Integers, groups: Integers) -> tuple[Floats, Floats]:
     """`(features, labels)` weights, and each example's scores with its group left out."""
-    weights, scores = _solve(features @ features.T, _LINEAR_RIDGE, labels, groups)
-    return features.T @ weights, scores
+    solution = solve(features @ features.T, _LINEAR_RIDGE, labels, labels.max() + 1)
+    return features.T @ solution.weights, solution.leave_out(groups)
+
+
+def solve(
+    gram: Floats, ridge: float, labels: Integers, count: int, prior: Floats | float = 0
+) -> Solution:
+    """For `count` labels. It learns what the examples' `prior` scores miss. `gram` is overwritten."""
+    sizes = np.bincount(labels)
+    targets = np.eye(count, dtype=np.float32)[labels] - np.float32(1 / count)
+    # An error on a rare label costs more, so that every label weighs the same in all.
+    gram[np.diag_indices_from(gram)] += (
+        ridge * sizes[labels] * np.count_nonzero(sizes) / len(labels)
+    )
+    inverse = np.linalg.inv(gram)
+    return Solution(inverse @ (targets - prior), inverse, targets)
 
 
 def _balance_blocks(centred: Floats, blocks: Sequence[Block]) -> Floats:
@@ -106,17 +137,3 @@ def _balance_blocks(centred: Floats, blocks: Sequence[Block]) -> Floats:
     variances = np.add.reduceat(np.einsum("ij,ij->j", centred, centred), starts) / len(centred)
     factors = np.sqrt(weights / weights.sum() / (variances + _VARIANCE_FLOOR))
     return np.repeat(factors, sizes).astype(np.float32)
-
-
-def _solve(gram: Floats, ridge: float, labels: Integers, groups: Integers) -> tuple[Floats, Floats]:
-    """The dual weights and the leave-group-out scores. `gram` is overwritten."""
-    sizes = np.bincount(labels)
-    targets = np.eye(len(sizes), dtype=np.float32)[labels] - np.float32(1 / len(sizes))
-    # An error on a rare label costs more, so that every label weighs the same in all.
-    gram[np.diag_indices_from(gram)] += ridge * sizes[labels] / sizes.mean()
-    inverse = np.linalg.inv(gram)
-    weights, scores = inverse @ targets, targets.copy()
-    order = np.argsort(groups, kind="stable")
-    for members in np.split(order, np.flatnonzero(np.diff(groups[order])) + 1):
-        scores[members] -= np.linalg.solve(inverse[np.ix_(members, members)], weights[members])
-    return weights, scores

@@ -1,6 +1,7 @@
-"""Novelty detection by the distance to the nearest example of a label.
+"""Novelty detection: by the distance to the nearest example of a label, or by the best score.
 
-Ramaswamy et al., "Efficient algorithms for mining outliers from large data sets", SIGMOD 2000.
+Ramaswamy et al., "Efficient algorithms for mining outliers from large data sets", SIGMOD 2000; Vaze et
+al., "Open-set recognition: a good closed-set classifier is all you need", ICLR 2022.
 """
 
 import numpy as np
@@ -9,6 +10,10 @@ from fourlens.numeric.arrays import Floats, Integers
 
 _QUANTILE = 0.98  # so about one familiar page in fifty is taken for a novel one
 _POOLED_EXAMPLES = 3  # the limit of all labels counts as this many examples, to steady a rare one
+# A label that was left out has still shaped the features, so a really new one scores higher than it
+# does. Together these let through about one example in thirteen of new labels.
+_NOVEL_QUANTILE, _NOVEL_MARGIN = 0.97, 1.18
+_USUAL_LABELS = 3  # the usual limit counts as this many labels that were left out
 
 
 def fit_limits(distances: Floats, labels: Integers, groups: Integers) -> list[float]:
@@ -18,10 +23,29 @@ def fit_limits(distances: Floats, labels: Integers, groups: Integers) -> list[fl
     """
     fellows = (labels[:, None] == labels) & (groups[:, None] != groups)
     nearest = np.where(fellows, distances, np.inf).min(axis=1)
-    pooled = np.quantile(nearest, _QUANTILE)
+    if not (has_fellow := np.isfinite(nearest)).any():  # then half the way to another label must do
+        to_others = np.where(labels[:, None] != labels, distances, np.inf).min(axis=1)
+        return [float(distance) / 2 for distance in to_others[np.argsort(labels)]]
+    pooled = np.quantile(nearest[has_fellow], _QUANTILE)
     limits = []
     for label in np.unique(labels):
-        own = nearest[labels == label]
-        total = len(own) * np.quantile(own, _QUANTILE) + _POOLED_EXAMPLES * pooled
-        limits.append(float(total / (len(own) + _POOLED_EXAMPLES)))
+        own = nearest[(labels == label) & has_fellow]
+        total = len(own) * np.quantile(own, _QUANTILE) if len(own) else 0
+        limits.append(float((total + _POOLED_EXAMPLES * pooled) / (len(own) + _POOLED_EXAMPLES)))
     return limits
+
+
+def fit_score_limit(scores: Floats, labels: Integers, usual: float) -> float:
+    """The best score that few examples of a label that was never learned would reach.
+
+    `scores` are `(examples, labels)`, each with all of its own label left out, and add up to 0. A
+    perfect score is 1 less one over the labels; `usual` is the limit as a share of that, in most models.
+    """
+    count, left_out = scores.shape[1], len(set(labels))
+    share = usual
+    if left_out and count > 2:  # one label alone has no scores
+        others = scores[labels[:, None] != np.arange(count)].reshape(len(scores), -1)
+        best = (others.max(axis=1) - others.mean(axis=1)) / (1 - 1 / (count - 1))
+        measured = _NOVEL_MARGIN * float(np.quantile(best, _NOVEL_QUANTILE))
+        share = (left_out * measured + _USUAL_LABELS * usual) / (left_out + _USUAL_LABELS)
+    return float(share * (1 - 1 / count))

@@ -6,11 +6,15 @@ from typing import TypeAlias, TypeVar
 
 import numpy as np
 
-from fourlens.documents.scans import ocr, photographs, sheets
+from fourlens.documents.scans import flattening, photographs, sheets
+from fourlens.documents.text import ocr
+from fourlens.documents.text.reader import Reader
 from fourlens.errors import TooLarge, UnreadableFile
 from fourlens.io.pages import Pages, open_pages
+from fourlens.io.pdf.text_layer import TextLayer
 from fourlens.io.sources import Source
-from fourlens.numeric.arrays import Pixels
+from fourlens.numeric.arrays import Floats, Pixels
+from fourlens.numeric.resizing import downscale
 from fourlens.runtime.admission import need_time
 from fourlens.runtime.progress import track
 from fourlens.runtime.threads import parallel_map
@@ -20,7 +24,9 @@ T = TypeVar("T")
 PageError: TypeAlias = UnreadableFile | TooLarge
 
 # Rough costs of a page, by which a long file is made a job.
-_SECONDS, _SECONDS_WITH_TEXT = 0.04, 0.2
+_SECONDS, _SECONDS_WITH_TEXT, _SECONDS_WITH_OCR = 0.04, 0.08, 1.0
+_TELLING_SCANS = 3  # a picture on the cover says nothing of how many pages need OCR
+_PHOTO_SIDE = 3000  # so that a page which fills two thirds of it is still sharp enough to read
 
 
 @dataclass(frozen=True)
@@ -28,9 +34,12 @@ class ScannedPage:
     number: int
     """From 1."""
     pixels: Pixels
-    text_layer: str = ""
+    text_layer: TextLayer | None = None
+    """The file's own text, where that is sound."""
     ocr_pixels: Pixels | None = None
-    """For Tesseract, where the file has no text."""
+    """For Tesseract, where it is not."""
+    corners: Floats | None = None
+    """Where the page lay in its photo, as in `flattening`, if it was cut out of one."""
     blank: bool = False
     shows_through: bool = False
     may_be_back: bool = False
@@ -38,11 +47,16 @@ class ScannedPage:
     photograph: bool = False
     """It shows no paper."""
 
-    def read_text(self, turns: int) -> str:
-        """`turns` are the quarter turns clockwise that make the page upright."""
-        if self.ocr_pixels is None:
-            return self.text_layer
-        return ocr.recognise(np.rot90(self.ocr_pixels, -turns))
+
+@dataclass(frozen=True)
+class TypedPage:
+    """A later page of a born-digital file, which was not drawn."""
+
+    number: int
+    text_layer: TextLayer
+
+
+_Decoded: TypeAlias = ScannedPage | TypedPage | PageError
 
 
 def examine_page(page: ScannedPage, neighbours: Sequence[Pixels] = ()) -> ScannedPage:
@@ -54,26 +68,35 @@ def examine_page(page: ScannedPage, neighbours: Sequence[Pixels] = ()) -> Scanne
         blank=side.blank,
         shows_through=side.shows_through,
         may_be_back=side.may_be_back,
-        photograph=not side.blank and photographs.is_photograph(page.pixels),
+        photograph=not (side.blank or page.text_layer) and photographs.is_photograph(page.pixels),
     )
 
 
 def map_pages(
-    work: Callable[[ScannedPage], T], source: Source, password: str | None, with_text: bool
+    work: Callable[[ScannedPage], T],
+    source: Source,
+    password: str | None,
+    reader: Reader | None,
+    work_on_words: Callable[[TypedPage], T] | None = None,
 ) -> Iterator[T | PageError]:
-    """`work` on each page in order, on all cores. A bad page among others yields its error."""
+    """`work` on each page in order, on all cores. A bad page among others yields its error.
 
-    def examine_and_work(item: tuple[ScannedPage | PageError, list[Pixels]]) -> T | PageError:
+    `work_on_words` takes the pages that need no drawing, which costs several times their reading.
+    """
+
+    def examine_and_work(item: tuple[_Decoded, list[Pixels]]) -> T | PageError:
         page, neighbours = item
+        if isinstance(page, TypedPage):
+            assert work_on_words
+            return work_on_words(page)
         return work(examine_page(page, neighbours)) if isinstance(page, ScannedPage) else page
 
     with open_pages(source, password) as pages:
-        seconds = _SECONDS_WITH_TEXT if with_text else _SECONDS
-        need_time(len(pages) * seconds, f"The {len(pages)} pages of {source.name}")
+        _need_time(pages, source, _SECONDS_WITH_TEXT if reader else _SECONDS)
         if len(pages) == 1:
-            yield work(examine_page(_decode(pages, 0, with_text)))
+            yield work(examine_page(_decode(pages, 0, reader, _find_sound_text(pages, 0, reader))))
         else:
-            items = _add_neighbours(_decode_all(pages, with_text))
+            items = _add_neighbours(_decode_all(pages, source, reader, draw_all=not work_on_words))
             yield from track(parallel_map(examine_and_work, items), "Pages", len(pages))
 
 
@@ -81,7 +104,7 @@ def map_labelled_pages(
     work: Callable[[str, Source, ScannedPage], T],
     files: Mapping[str, Sequence[Source]],
     password: str | None,
-    with_text: bool,
+    reader: Reader | None,
 ) -> tuple[list[T], list[str]]:
     """`work` on the pages of every label's files, and why any file or page was not read.
 
@@ -95,7 +118,7 @@ def map_labelled_pages(
             return None if page.blank and page.number > 1 else work(label, source, page)
 
         try:
-            return list(map_pages(work_on_page, source, password, with_text))
+            return list(map_pages(work_on_page, source, password, reader))
         except (UnreadableFile, TooLarge) as error:
             return [error]
 
@@ -116,26 +139,59 @@ def render_upright(pages: Pages, number: int, rotation: int, long_side: int) -> 
     return np.rot90(pages.grey(number - 1, long_side), -rotation // 90)
 
 
-def _decode(pages: Pages, index: int, with_text: bool) -> ScannedPage:
-    pixels = pages.grey(index, sheets.LONG_SIDE)
-    if not with_text:
-        return ScannedPage(index + 1, pixels)
-    text_layer = pages.text(index)
-    ocr_pixels = pages.grey(index, ocr.LONG_SIDE) if ocr.is_needed(text_layer) else None
-    return ScannedPage(index + 1, pixels, text_layer, ocr_pixels)
+def _need_time(pages: Pages, source: Source, seconds_each: float) -> None:
+    need_time(len(pages) * seconds_each, f"The {len(pages)} pages of {source.name}")
 
 
-def _decode_all(pages: Pages, with_text: bool) -> Iterator[ScannedPage | PageError]:
+def _find_sound_text(pages: Pages, index: int, reader: Reader | None) -> TextLayer | None:
+    return layer if reader and reader.trusts(layer := pages.text(index)) else None
+
+
+def _decode(
+    pages: Pages, index: int, reader: Reader | None, layer: TextLayer | None
+) -> ScannedPage:
+    page = ScannedPage(index + 1, pages.grey(index, sheets.LONG_SIDE), layer)
+    if layer:
+        return page
+    ocr_side = reader.choose_side(pages.long_side(index)) if reader and reader.language else None
+    if (corners := _find_photographed_page(pages, index, page.pixels)) is None:
+        return replace(page, ocr_pixels=pages.grey(index, ocr_side)) if ocr_side else page
+    flat = flattening.flatten(pages.grey(index, _PHOTO_SIDE), corners, ocr_side or ocr.LARGEST_SIDE)
+    pixels = downscale(flat, sheets.LONG_SIDE)
+    return replace(page, pixels=pixels, ocr_pixels=flat if ocr_side else None, corners=corners)
+
+
+def _find_photographed_page(pages: Pages, index: int, pixels: Pixels) -> Floats | None:
+    if not flattening.may_show_desk(pixels):
+        return None
+    is_picture = pages.long_side(index) or pages.text(index).stamp_on_picture
+    return flattening.find_corners(pixels) if is_picture else None
+
+
+def _decode_all(
+    pages: Pages, source: Source, reader: Reader | None, draw_all: bool
+) -> Iterator[_Decoded]:
+    scans, is_born_digital = 0, False
     for index in range(len(pages)):
         try:
-            yield _decode(pages, index, with_text)
+            layer = _find_sound_text(pages, index, reader)
+            if layer and not layer.invisible:
+                if is_born_digital and not draw_all:
+                    yield TypedPage(index + 1, layer)
+                    continue
+                is_born_digital = True
+            page = _decode(pages, index, reader, layer)
         except (UnreadableFile, TooLarge) as error:
             yield error
+            continue
+        if page.ocr_pixels is not None:
+            scans += 1
+            if scans >= _TELLING_SCANS:
+                _need_time(pages, source, _SECONDS_WITH_OCR * scans / (index + 1))
+        yield page
 
 
-def _add_neighbours(
-    pages: Iterator[ScannedPage | PageError],
-) -> Iterator[tuple[ScannedPage | PageError, list[Pixels]]]:
+def _add_neighbours(pages: Iterator[_Decoded]) -> Iterator[tuple[_Decoded, list[Pixels]]]:
     """Each page, with the scans of those before and after it."""
     before, page = None, next(pages, None)
     while page is not None:

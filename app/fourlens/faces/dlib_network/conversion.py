@@ -4,18 +4,15 @@ He, Zhang, Ren and Sun, "Deep residual learning for image recognition", 2016.
 """
 
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
-from onnx import TensorProto, helper, numpy_helper
 
 from fourlens.faces.dlib_network.chip import SIDE
 from fourlens.faces.dlib_network.serialisation import Affine, Convolution, Parameters
-from fourlens.numeric.arrays import Floats, Numbers
+from fourlens.numeric.arrays import Floats
+from fourlens.numeric.graphs import Graph
 
 _PIXEL_SCALE = 1 / 256  # dlib's input layer applies it after taking off the mean
-# Both are stated, since onnx by default writes versions that onnxruntime may not read yet.
-_OPSET, _IR_VERSION = 17, 8
 
 
 @dataclass(frozen=True)
@@ -27,22 +24,8 @@ class _Maps:
     side: int
 
 
-class _Graph:
-    """Collects nodes, and follows the shapes between them."""
-
-    def __init__(self) -> None:
-        self.nodes: list[Any] = []
-        self.constants: list[Any] = []
-
-    def node(self, operator: str, *inputs: str, output: str = "", **attributes: object) -> str:
-        output = output or f"{operator}{len(self.nodes)}"
-        self.nodes.append(helper.make_node(operator, inputs, [output], **attributes))
-        return output
-
-    def constant(self, values: Numbers, dtype: str = "float32") -> str:
-        name = f"constant{len(self.constants)}"
-        self.constants.append(numpy_helper.from_array(values.astype(dtype), name))
-        return name
+class _Graph(Graph):
+    """Follows the shapes between its nodes."""
 
     def convolve(self, maps: _Maps, layer: Convolution) -> _Maps:
         channels, _, window, _ = layer.filters.shape
@@ -73,7 +56,7 @@ class _Graph:
         before, after = [0] * 4, [0, channels - maps.channels, side - maps.side, side - maps.side]
         if not any(after):
             return maps.name
-        return self.node("Pad", maps.name, self.constant(np.array(before + after), "int64"))
+        return self.node("Pad", maps.name, self.constant(before + after, "int64"))
 
 
 def to_onnx(parameters: Parameters) -> bytes:
@@ -88,17 +71,9 @@ def to_onnx(parameters: Parameters) -> bytes:
     features = graph.node("Flatten", graph.node("GlobalAveragePool", maps.name))
     matrix = parameters.projection.matrix
     graph.node("MatMul", features, graph.constant(matrix), output="embedding")
-
-    pixels = helper.make_tensor_value_info("pixels", TensorProto.FLOAT, ["n", SIDE, SIDE, 3])
-    embedding = helper.make_tensor_value_info(
-        "embedding", TensorProto.FLOAT, ["n", matrix.shape[1]]
+    return graph.serialise(
+        "dlib", {"pixels": ["n", SIDE, SIDE, 3]}, {"embedding": ["n", matrix.shape[1]]}
     )
-    model = helper.make_model(
-        helper.make_graph(graph.nodes, "dlib", [pixels], [embedding], graph.constants),
-        opset_imports=[helper.make_opsetid("", _OPSET)],
-        ir_version=_IR_VERSION,
-    )
-    return bytes(model.SerializeToString())
 
 
 def _residual_block(graph: _Graph, maps: _Maps, first: Convolution, second: Convolution) -> _Maps:

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from fourlens.errors import PasswordNeeded, UnreadableFile
+from fourlens.io.pdf.text_layer import TextLayer, read_text_layer
 from fourlens.io.sources import Source
 from fourlens.numeric.arrays import Pixels
 
@@ -32,6 +33,7 @@ class Pdf:
         self._name, self._password = source.name, password
         self.content = source.content if source.member is None else source.read()
         self._pages_read = 0
+        self._last_page: dict[int, Any] = {}
         with _LOCK:
             self._document = self._open()
             self._count = len(self._document)
@@ -49,25 +51,35 @@ class Pdf:
             with closing(page.render(scale, grayscale=True)) as bitmap:
                 return np.array(bitmap.to_numpy()).reshape(bitmap.height, bitmap.width)
 
-    def text(self, index: int) -> str:
-        with self._page(index) as page, closing(page.get_textpage()) as text:
-            return str(text.get_text_bounded())
+    def text(self, index: int) -> TextLayer:
+        with self._page(index) as page:
+            return read_text_layer(page)
+
+    def long_side(self, index: int) -> None:
+        return None
 
     @contextmanager
     def _page(self, index: int) -> Iterator[Any]:
         import pypdfium2
 
         with _LOCK:
+            try:
+                yield self._load(index)
+            except (pypdfium2.PdfiumError, ValueError, ZeroDivisionError) as error:
+                message = f"Page {index + 1} of {self._name} is damaged. Scan or export it again."
+                raise UnreadableFile(message, "file") from error
+
+    def _load(self, index: int) -> Any:
+        """The last page stays open: parsing it takes about as long as drawing it."""
+        if index not in self._last_page:
+            if self._last_page:
+                self._last_page.popitem()[1].close()
             self._pages_read += 1
             if self._pages_read % _PAGES_BETWEEN_OPENS == 0:
                 self._document.close()
                 self._document = self._open()
-            try:
-                with closing(self._document[index]) as page:
-                    yield page
-            except (pypdfium2.PdfiumError, ValueError, ZeroDivisionError) as error:
-                message = f"Page {index + 1} of {self._name} is damaged. Scan or export it again."
-                raise UnreadableFile(message, "file") from error
+            self._last_page[index] = self._document[index]
+        return self._last_page[index]
 
     def _open(self) -> Any:
         import pypdfium2

@@ -4,9 +4,8 @@ A part starts empty and is given what it needs. Bookmarks, attachments, scripts,
 metadata describe the whole file, so they are never copied.
 """
 
-import io
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +14,7 @@ from pikepdf import Array, Dictionary, Name, Object
 
 from fourlens.errors import UnreadableFile
 from fourlens.io.pdf import reader
+from fourlens.io.pdf.files import ERRORS, open_pdf, save_pdf
 from fourlens.io.pdf.forms import Form
 from fourlens.io.pdf.objects import Copier, Resource, as_dictionary, as_list, named_in
 from fourlens.io.sources import Source
@@ -26,7 +26,6 @@ _PAGE_KEYS = (
 _REBUILT_ANNOTATION_KEYS = {"/P", "/Kids", "/Dest", "/A", "/AA", "/PA"}
 # Actions that lead out of the file. The others can name any page, field or value in it.
 _OUTWARD_ACTIONS = ("/URI", "/GoToR", "/Launch")
-_ERRORS = (pikepdf.PikepdfError, RuntimeError, ValueError, TypeError)
 
 
 class Stack:
@@ -37,7 +36,7 @@ class Stack:
         with reader.opened(source, password) as shown:
             content, count = shown.content, len(shown)
         with self._reporting():
-            self._document = _open(content, self._password)
+            self._document = open_pdf(content, self._password)
             self._pages = [page.obj for page in self._document.pages]
             if len(self._pages) != count:  # the pages that were classified would be other ones
                 raise ValueError("its list of pages is broken")
@@ -51,16 +50,16 @@ class Stack:
     def extract(self, indices: range) -> bytes:
         with self._reporting(), self._new_part() as part:
             _Part(self._document, part).fill([self._pages[index] for index in indices])
-            return _saved(part, part.is_encrypted, self._document.pdf_version)
+            return save_pdf(part, part.is_encrypted, self._document.pdf_version)
 
     def _new_part(self) -> pikepdf.Pdf:
-        return _open(self._empty, self._password) if self._empty else pikepdf.new()
+        return open_pdf(self._empty, self._password) if self._empty else pikepdf.new()
 
     @contextmanager
     def _reporting(self) -> Iterator[None]:
         try:
             yield
-        except _ERRORS as error:
+        except ERRORS as error:
             message = (
                 f"{self._name} is too damaged to be split. Print it to a new PDF, and sort that."
             )
@@ -70,10 +69,12 @@ class Stack:
 def same_when_decrypted(one: bytes, other: bytes, password: str | None) -> bool:
     """Whether both files are encrypted, and differ only in the random numbers that AES takes."""
     try:
-        with _open(one, password) as first, _open(other, password) as second:
+        with open_pdf(one, password) as first, open_pdf(other, password) as second:
             encrypted = first.is_encrypted and second.is_encrypted
-            return encrypted and _saved(first, encrypted=False) == _saved(second, encrypted=False)
-    except _ERRORS:
+            return encrypted and save_pdf(first, encrypted=False) == save_pdf(
+                second, encrypted=False
+            )
+    except ERRORS:
         return False
 
 
@@ -171,28 +172,19 @@ class _Part:
         return kept
 
 
-def _open(content: Path | bytes, password: str | None) -> pikepdf.Pdf:
-    """As PDFium does it: older files have Latin-1 passwords, and some in a batch need none."""
-    file = io.BytesIO(content) if isinstance(content, bytes) else content
-    for spelling in ("", password or ""):
-        with suppress(pikepdf.PasswordError):
-            return pikepdf.open(file, password=spelling.encode(errors="replace"))
-    return pikepdf.open(file, password=(password or "").encode("latin-1", "replace"))
-
-
 def _emptied(content: Path | bytes, password: str | None) -> bytes:
     """The file with nothing left but its encryption.
 
     We know one password at most, so a part can have both only by being saved from such a file.
     """
-    with _open(content, password) as document:
+    with open_pdf(content, password) as document:
         del document.pages[:]
         for key in set(document.trailer.keys()) - {"/Root", "/Encrypt", "/ID", "/Size"}:
             del document.trailer[key]
         for key in set(document.Root.keys()) - {"/Type"}:
             del document.Root[key]
         document.Root.Pages = document.make_indirect(Dictionary(Type=Name.Pages, Kids=[], Count=0))
-        return _saved(document, encrypted=True)
+        return save_pdf(document, encrypted=True)
 
 
 def _make_annotations_indirect(document: pikepdf.Pdf, page: Object) -> None:
@@ -200,15 +192,3 @@ def _make_annotations_indirect(document: pikepdf.Pdf, page: Object) -> None:
     for index, annotation in enumerate(as_list(page.get("/Annots"))):
         if isinstance(annotation, Dictionary) and not annotation.is_indirect:
             page.Annots[index] = document.make_indirect(annotation)
-
-
-def _saved(document: pikepdf.Pdf, encrypted: bool, version: str = "") -> bytes:
-    file = io.BytesIO()
-    document.save(
-        file,
-        min_version=version,
-        encryption=encrypted,
-        deterministic_id=not encrypted,
-        object_stream_mode=pikepdf.ObjectStreamMode.disable,
-    )
-    return file.getvalue()

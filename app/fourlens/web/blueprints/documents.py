@@ -5,8 +5,8 @@ from pydantic import Field
 
 from fourlens.core.options import NewName, Options
 from fourlens.documents import api
+from fourlens.documents.filing.review import SortedBatch
 from fourlens.documents.reports import FilingReport
-from fourlens.documents.review import SortedBatch
 from fourlens.documents.synthetic import draw_stack
 from fourlens.io.encoding import encode_jpeg
 from fourlens.io.labels import Label
@@ -20,13 +20,13 @@ from fourlens.web.rest import route
 blueprint = pipeline_blueprint(
     "documents",
     [
-        Page(api.CLASSIFY, "Classify", "Tell the types", ["model"], ["preview"], ["csv"]),
-        Page(api.SORT, "Sort a batch", "Sort", ["model", "split"]),
+        Page(api.CLASSIFY, "Classify", "Tell the types", ["model", "split"], ["preview"], ["csv"]),
+        Page(api.SORT, "Sort a batch", "Sort", ["model", "split", "searchable", "rename"]),
         Page(
             api.TRAIN,
             "Teach your types",
             "Train",
-            ["name", "method"],
+            ["everyday", "describe", "name"],
             missing_methods=lambda: () if can_train_networks() else ("cnn",),
         ),
         Page(api.EVALUATE, "Judge a model", "Judge", ["model"], ["chart", "mistakes"]),
@@ -52,10 +52,10 @@ class TeachOptions(Options):
     """The model to add the reviewed documents to. It is made if need be."""
 
 
-@route(blueprint, f"GET {_BATCH}", answer=FilingReport, suffixes=[".zip", ".csv"])
+@route(blueprint, f"GET {_BATCH}", answer=FilingReport, suffixes=[".zip", ".csv", ".txt"])
 def batch(job_id: str) -> Response:
-    """Get a sort job's result with its corrections. `output` may be `json`, `csv` or `zip`."""
-    filing = SortedBatch.of(job_id).filing
+    """Get a sort job's result with its corrections. `output` may be `json`, `csv`, `zip` or `text`."""
+    filing = SortedBatch.of(job_id).with_words()
     return rest.answer(filing, api.SORT.chosen(request.values.getlist("output")))
 
 

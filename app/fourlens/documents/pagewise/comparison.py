@@ -6,12 +6,13 @@ from itertools import compress
 from typing import Any
 
 from fourlens.documents.algorithms import ls_svm
-from fourlens.documents.dataset import PageDataset
-from fourlens.documents.examples import read_examples
-from fourlens.documents.features import FeatureExtractor
-from fourlens.documents.methods import VISUAL_WORD_METHODS
+from fourlens.documents.examples import check_enough, read_examples
 from fourlens.documents.options import CompareOptions
+from fourlens.documents.pagewise.dataset import PageDataset
+from fourlens.documents.pagewise.features import FeatureExtractor
+from fourlens.documents.pagewise.methods import VISUAL_WORD_METHODS
 from fourlens.documents.reports import ComparisonReport, measure_share
+from fourlens.errors import UnusableExamples
 from fourlens.io.sources import Source
 from fourlens.runtime.progress import track
 
@@ -25,9 +26,12 @@ def compare_classifiers(
     files: Mapping[str, Sequence[Source]], options: CompareOptions
 ) -> ComparisonReport:
     """The test pages are set aside first: not even the codebook sees them."""
-    examples, skipped = read_examples(files, options.password, with_text=False)
+    examples, skipped = read_examples(files, options.password, None)
+    check_enough(examples)
     dataset, method = PageDataset.of(examples), VISUAL_WORD_METHODS[options.method]
     test = dataset.hold_back(_TEST_ONE_IN)
+    if not test.any():
+        raise UnusableExamples("No page is left to test on. Give two or more of each type.", "file")
     training = ~test
     training_examples = list(compress(examples, training))
     codebook = method.fit_codebook(training_examples, options)

@@ -2,15 +2,15 @@ import pytest
 
 import made
 from fourlens import documents
-from fourlens.documents import sorting
+from fourlens.documents.cuts import boundaries
+from fourlens.documents.filing import sorting
 from fourlens.documents.reports import PageAnswer
-from fourlens.documents.scans import boundaries
 from fourlens.errors import UnreadableFile
 from fourlens.io.pages import extract
 from paper import back_of, blank
 
 
-def split(pages, at="separators", duplex=None):
+def split(pages, at="separators", duplex=None, chances=None):
     """`_` is blank, `~` a back that shows its front, `|` a patch code, `?` unsure, a letter a type.
 
     Doubtful documents come back in brackets.
@@ -26,7 +26,7 @@ def split(pages, at="separators", duplex=None):
         )
         for number, sign in enumerate(pages, 1)
     ]
-    found = boundaries.split_stack(answers, at.split(), duplex)
+    found = boundaries.split_stack(answers, at.split(), duplex, chances)
     texts = {part: pages[part.start : part.stop] for part in found.parts}
     return " ".join(f"({text})" if part in found.doubtful else text for part, text in texts.items())
 
@@ -104,3 +104,20 @@ def test_a_part_that_cannot_be_taken_out_is_named_and_the_others_are_filed(monke
     batch.write_folder(tmp_path / "out")
     assert [path.name for path in tmp_path.glob("out/*/*")] == ["stack pages 3-3.pdf"]
     assert "cannot be taken apart" in (tmp_path / "out/sorted.csv").read_text()
+
+
+@pytest.mark.parametrize(
+    ("pages", "tenths", "expected"),
+    [
+        ("aaaa", " 191", "aa aa"),
+        ("aaaaaa", " 16919", "(aa) (a) aa a"),
+        ("aaaa", " 419", "(aaa) a"),
+        ("aaa|aa", " 91 09", "aaa| aa"),
+        ("aa_aa", " 1 01", "aa_aa"),
+        ("aa_aa", " 1 29", "aa_ a a"),
+        ("aa_aa_a", " 8 91 9", "aa_ aa_ a"),
+    ],
+)
+def test_content_cuts_a_stack_unless_its_owner_did(pages, tenths, expected):
+    chances = {index: int(sign) / 10 for index, sign in enumerate(tenths) if sign != " "}
+    assert split(pages, "auto", False, chances) == expected

@@ -8,9 +8,9 @@ from typing import TypeAlias
 
 from fourlens.documents.algorithms import bag_of_words
 from fourlens.documents.algorithms.bag_of_words import Codebook, Sampling
-from fourlens.documents.dataset import PageDataset
-from fourlens.documents.features import FeatureExtractor
 from fourlens.documents.options import CodebookOptions, TrainOptions
+from fourlens.documents.pagewise.dataset import PageDataset
+from fourlens.documents.pagewise.features import FeatureExtractor
 from fourlens.documents.training import train_network
 from fourlens.errors import UnusableExamples
 from fourlens.io.encoding import decode_grey
@@ -84,6 +84,8 @@ class FineTunedNetwork(Method):
         self, dataset: PageDataset, options: TrainOptions, load_starter: LoadStarter
     ) -> tuple[FeatureExtractor, NetworkRun]:
         held_back = dataset.hold_back(_VALIDATE_ONE_IN)
+        if not held_back.any():
+            raise UnusableExamples("`cnn` needs hundreds of pages. Use another `method`.", "file")
         trained = launcher.run_in_process(
             train_network, dataset.examples, dataset.types, held_back, options.schedule
         )

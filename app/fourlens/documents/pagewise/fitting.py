@@ -6,20 +6,13 @@ from typing import Any
 import numpy as np
 
 from fourlens.documents.algorithms import ls_svm, novelty, tf_idf
-from fourlens.documents.algorithms.calibration import Calibration, calibrate
-from fourlens.documents.dataset import PageDataset
-from fourlens.documents.methods import METHODS
-from fourlens.documents.model import (
-    NETWORK,
-    SVM,
-    TEXT,
-    DocumentModel,
-    TextModel,
-    Tuning,
-    load_starter_extractor,
-)
+from fourlens.documents.algorithms.calibration import Calibration
+from fourlens.documents.classifier import calibrate_and_score
+from fourlens.documents.model import load_starter_extractor
 from fourlens.documents.options import TrainOptions
-from fourlens.documents.reports import measure_share
+from fourlens.documents.pagewise.dataset import PageDataset
+from fourlens.documents.pagewise.methods import METHODS
+from fourlens.documents.pagewise.model import NETWORK, SVM, TEXT, PageModel, TextModel, Tuning
 from fourlens.documents.scans.photographs import find_photographic_types
 from fourlens.numeric.arrays import Floats, Integers, Mask
 from fourlens.store.examples import Example
@@ -30,7 +23,7 @@ _PRIOR_WEIGHTS = {SVM: 7.0, NETWORK: 0.7, TEXT: 5.0}
 
 def fit_model(
     examples: Sequence[Example], options: TrainOptions
-) -> tuple[DocumentModel, dict[str, Any]]:
+) -> tuple[PageModel, dict[str, Any]]:
     """The model, and how it did on pages that it was not fitted on."""
     dataset, method = PageDataset.of(examples), METHODS[options.method]
     types, groups = dataset.types, dataset.groups
@@ -40,13 +33,12 @@ def fit_model(
 
     # An LS-SVM has left-out scores for every page, but a network only for those held back.
     scores = {SVM: fit.left_out_scores}
-    unseen: Mask = np.ones(len(examples), bool)
+    unseen: Mask = np.bincount(types)[types] > 1  # a type's only page says nothing when left out
     if network_run:
         scores[NETWORK], unseen = features.logits, network_run.held_back
     by_picture, summary = _calibrate(scores, types, unseen, options.precision)
-    summary["calibrated"] = by_picture.reliable
     text_model = with_text = None
-    if options.text:
+    if options.reads_text:
         text_model, scores[TEXT] = _fit_text_model(dataset)
         with_text, summary["with_text"] = _calibrate(scores, types, unseen, options.precision)
     if network_run:
@@ -56,12 +48,14 @@ def fit_model(
         recipe=extractor.codebook.sampling,
         by_picture=by_picture,
         with_text=with_text,
-        reads_text=options.text,
+        reads_text=options.reads_text,
+        language=options.language,
+        plain_reading=False,
         familiar=novelty.fit_limits(fit.distances, types, groups),
         photographic_types=find_photographic_types(examples),
         examples=[example.name for example in examples],
     )
-    model = DocumentModel(method, dataset.labels, extractor, fit.svm, types, text_model, tuning)
+    model = PageModel(dataset.labels, method, extractor, fit.svm, types, text_model, tuning)
     return model, summary
 
 
@@ -79,13 +73,5 @@ def _calibrate(
 ) -> tuple[Calibration, dict[str, Any]]:
     """The calibration on the `unseen` pages, and how it does on them."""
     scores, types = {source: values[unseen] for source, values in scores.items()}, types[unseen]
-    calibration = calibrate(scores, _PRIOR_WEIGHTS, types, precision)
-    probabilities = calibration.probabilities(scores)
-    right = probabilities.argmax(axis=1) == types
-    labelled = probabilities.max(axis=1) >= calibration.threshold
-    return calibration, {
-        "held_back_pages": len(types),
-        "accuracy": measure_share(right),
-        "share_labelled": measure_share(labelled),
-        "accuracy_of_labelled": measure_share(right[labelled]) if labelled.any() else None,
-    }
+    calibration, summary = calibrate_and_score(scores, _PRIOR_WEIGHTS, types, precision)
+    return calibration, {"held_back_pages": len(types), **summary}

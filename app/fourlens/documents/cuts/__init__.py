@@ -1,0 +1,1 @@
+"""Where one document in a stack ends and the next begins."""

@@ -1,0 +1,1 @@
+"""Sorting a batch or an inbox into folders, and reviewing it."""

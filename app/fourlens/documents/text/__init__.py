@@ -1,0 +1,1 @@
+"""A document's words: reading them, what they mean, its date, and giving them back."""

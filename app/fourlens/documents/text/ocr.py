@@ -1,0 +1,126 @@
+"""A scan's words, as Tesseract reads them."""
+
+import os
+import shutil
+import subprocess
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+import cv2
+
+from fourlens.errors import NotInstalled, UnreadableFile
+from fourlens.io.pdf.text_layer import MARGIN
+from fourlens.numeric.arrays import Pixels
+
+SMALLEST_SIDE, LARGEST_SIDE = 1600, 2200
+"""Of a page to be read: office paper at about 150 and 200 dpi. More is slower, and no better."""
+USUAL_LANGUAGE = "eng"
+
+_INCHES = SMALLEST_SIDE / 150  # the long side of office paper
+_TIMEOUT = 120  # seconds; a page takes about one
+_SURE = 70  # Tesseract's confidence in a word, from 0 to 100
+_SHORTEST_WORD = 3  # shorter ones are found in any smudge, and any way up
+_OUTPUTS = ("txt", "tsv", "pdf")
+_SETTINGS = (
+    "tessedit_do_invert=0",
+    "textonly_pdf=1",
+    *(f"tessedit_create_{o}=1" for o in _OUTPUTS),
+)
+
+
+@dataclass(frozen=True)
+class Recognition:
+    body: str
+    header: str
+    footer: str
+    layer: bytes
+    """A PDF of one page, with the words in their places, and invisible."""
+    letters: int
+    sure_letters: int
+    """Those in words that Tesseract is sure of."""
+
+
+class _Word(NamedTuple):
+    text: str
+    line: tuple[str, ...]
+    height_on_page: float
+    """From 0 at the top to 1 at the bottom."""
+    confidence: float
+
+
+def is_installed() -> bool:
+    return shutil.which("tesseract") is not None
+
+
+def check_installed(field: str) -> None:
+    """`field` is the option that cannot do without it."""
+    if not is_installed():
+        raise NotInstalled(
+            "A scan's words are read by Tesseract, which is not installed. Install it "
+            f"(`apt install tesseract-ocr`), or leave out `{field}`.",
+            field,
+        )
+
+
+def check_language(language: str) -> None:
+    """Tesseract itself would go on without a language that it lacks."""
+    known = _run("--list-langs").splitlines()[1:]
+    if missing := [code for code in language.split("+") if code not in known]:
+        package = f"tesseract-ocr-{missing[0].replace('_', '-').lower()}"
+        raise NotInstalled(
+            f"Tesseract has no language {missing[0]!r}. Install it (`apt install {package}`), or "
+            f"set `language` to those that it has: {', '.join(c for c in known if c != 'osd')}.",
+            "language",
+        )
+
+
+def recognise(upright: Pixels, language: str) -> Recognition:
+    settings = [word for setting in _SETTINGS for word in ("-c", setting)]
+    dpi = round(max(upright.shape) / _INCHES)
+    with tempfile.TemporaryDirectory(prefix="fourlens-ocr-") as folder:
+        _run("-", f"{folder}/page", "-l", language, "--dpi", str(dpi), *settings, page=upright)
+        body, table, layer = (Path(folder, f"page.{ending}").read_bytes() for ending in _OUTPUTS)
+    words = _read_words(table.decode(errors="replace"), len(upright))
+    long = [word for word in words if len(word.text) >= _SHORTEST_WORD]
+    return Recognition(
+        body=body.decode(errors="replace"),
+        header=_join([word for word in words if word.height_on_page < MARGIN]),
+        footer=_join([word for word in words if word.height_on_page > 1 - MARGIN]),
+        layer=layer,
+        letters=sum(len(word.text) for word in long),
+        sure_letters=sum(len(word.text) for word in long if word.confidence >= _SURE),
+    )
+
+
+def _read_words(table: str, page_height: int) -> list[_Word]:
+    words = []
+    for row in table.split("\n")[1:-1]:
+        _, _, *line, _, _, top, _, height, confidence, text = row.split("\t")
+        if text.strip():
+            middle = (int(top) + int(height) / 2) / page_height
+            words.append(_Word(text, tuple(line), middle, float(confidence)))
+    return words
+
+
+def _join(words: list[_Word]) -> str:
+    lines: dict[tuple[str, ...], list[str]] = {}
+    for word in words:
+        lines.setdefault(word.line, []).append(word.text)
+    return "\n".join(map(" ".join, lines.values()))
+
+
+def _run(*arguments: str, page: Pixels | None = None) -> str:
+    try:
+        done = subprocess.run(
+            ["tesseract", *arguments],
+            input=b"" if page is None else cv2.imencode(".pgm", page)[1].tobytes(),
+            env={**os.environ, "OMP_THREAD_LIMIT": "1"},
+            capture_output=True,
+            timeout=_TIMEOUT,
+            check=True,
+        )
+    except subprocess.SubprocessError as error:
+        raise UnreadableFile("Tesseract failed on a page. Set `text` to false.", "text") from error
+    return done.stdout.decode(errors="replace")
