@@ -1,9 +1,10 @@
 // Labelling a scene, with its map redrawn after each change.
 
 import { offerCurl } from "./curl.js";
-import { attempt, download, element, send } from "./http.js";
+import { attempt, download, element } from "./http.js";
 import { LabelStore } from "./label-store.js";
 import { drawShape, shapeAt } from "./shapes.js";
+import { chosenBands, ViewLayer } from "./view-layer.js";
 import { Viewer } from "./viewer.js";
 
 const bench = document.getElementById("bench");
@@ -19,7 +20,6 @@ let corners = [];
 let saving = Promise.resolve();
 const history = [];
 const priors = new Map();
-const layers = { scene: {}, over: {} };
 const colourOf = (label) => labels.colours[labels.classes.indexOf(label)] ?? "#888888";
 const labelled = () => new Set(labels.shapes.map((shape) => shape.label));
 const priorsText = () => [...priors].filter(([name]) => labelled().has(name)).map((pair) => pair.join(":")).join(",");
@@ -30,38 +30,24 @@ const viewer = new Viewer(find("canvas"), Number(width), Number(height), {
   onPick: pick,
 });
 
+const layers = { scene: new ViewLayer(url, viewer, say), over: new ViewLayer(url, viewer, say) };
+
 function draw(context) {
-  for (const [layer, opacity] of [[layers.scene, 1], [layers.over, find("#opacity").value]]) {
-    if (!layer.picture) continue;
-    const [x, y, across, down] = layer.window;
-    context.globalAlpha = opacity;
-    context.drawImage(layer.picture, ...viewer.toScreen(x, y), across * viewer.scale, down * viewer.scale);
-  }
-  context.globalAlpha = 1;
+  layers.scene.draw(context);
+  layers.over.draw(context, find("#opacity").value);
   for (const { points, label } of labels.shapes) drawShape(context, viewer, points, colourOf(label));
   if (corners.length) drawShape(context, viewer, corners, colourOf(chosen), false);
 }
 
-/** Fetches a layer for the present view, or with no `query`, clears it. A late answer to an earlier request is dropped. */
-async function fetchLayer(layer, query) {
-  const request = (layer.request = Symbol());
-  const view = viewer.view;
-  const reply = query && (await send("GET", `${url}/view?${new URLSearchParams({ ...view, ...query })}`).catch((problem) => void say(problem.message)));
-  const picture = reply && (await createImageBitmap(reply.response));
-  if (layer.request !== request) return;
-  Object.assign(layer, { picture, window: view.window });
-  viewer.draw();
-}
-
 function fetchScene() {
-  return fetchLayer(layers.scene, { bands: [...bench.querySelectorAll(".bands select")].map((select) => select.value) });
+  return layers.scene.fetch(chosenBands());
 }
 
 async function fetchMap() {
   await saving;
   const ready = labelled().size > 1;
   say(ready ? `${labels.shapes.length} labels.` : "Add two classes, and click a few spots of each.");
-  await fetchLayer(layers.over, ready && { layer: find("#layer").value, priors: priorsText() });
+  await layers.over.fetch(ready && { layer: find("#layer").value, priors: priorsText() });
   bench.dataset.mapped = layers.over.picture ? labels.shapes.length : 0;
 }
 

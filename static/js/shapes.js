@@ -10,10 +10,11 @@ function outline(viewer, points, closed) {
   return path;
 }
 
+/** With no `colour`, only its outline. */
 export function drawShape(context, viewer, points, colour, closed = true) {
   const path = outline(viewer, points, closed);
   Object.assign(context, { fillStyle: points.length === 1 ? colour : `${colour}88`, lineJoin: "round" });
-  if (closed) context.fill(path);
+  if (closed && colour) context.fill(path);
   for (const [strokeStyle, lineWidth] of [["#000", 3.5], ["#fff", 1.75]]) Object.assign(context, { strokeStyle, lineWidth }).stroke(path);
 }
 

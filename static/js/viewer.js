@@ -37,6 +37,12 @@ export class Viewer {
     this.#move(x + (this.x - x) * kept, y + (this.y - y) * kept);
   }
 
+  /** Puts a place of the scene in the middle. */
+  show([x, y], scale = this.scale) {
+    this.scale = scale;
+    this.#move(x, y);
+  }
+
   draw() {
     const context = this.canvas.getContext("2d");
     context.reset();

@@ -72,3 +72,35 @@ def test_a_click_that_could_not_be_saved_goes_with_the_next(tabs):
     expect_labels(tab, 17)
     assert len(stored(tab)["shapes"]) == 17
     expect(tab.locator("#alert")).to_be_empty()
+
+
+def test_a_sample_is_labelled_point_by_point_and_gives_areas(tabs, accessible):
+    page, _ = tabs
+    page.get_by_role("link", name="Check the map").click()
+    page.get_by_label("Size").fill("10")
+    page.get_by_label("Fewest").fill("3")
+    page.get_by_role("button", name="Draw the sample").click()
+    check = page.locator("#check")
+    expect(check).to_have_attribute("data-answered", "0")
+    url = check.get_attribute("data-url") + "/sample"
+    sample = page.request.get(url).json()
+    count = len(sample["pixels"])
+
+    page.route("**/sample/points/1", lambda route: route.abort(), times=1)
+    page.keyboard.press("1")
+    expect(page.locator("#alert")).to_contain_text("not saved")
+    expect(page.locator("#place")).to_contain_text("Point 1 of")
+    page.faults.clear()  # the browser reports the request that was cut off
+    page.get_by_label("Another class").fill("reeds")
+    page.keyboard.press("Enter")
+    expect(check).to_have_attribute("data-answered", "1")
+    page.reload()
+    expect(page.locator("#place")).to_contain_text("Point 2 of")
+    for done in range(2, count + 1):
+        page.keyboard.press("2")
+        expect(check).to_have_attribute("data-answered", str(done))
+    assert page.request.get(url).json()["answers"] == ["reeds"] + sample["classes"][1:2] * (
+        count - 1
+    )
+    expect(page.locator("#estimate")).to_contain_text("95% interval")
+    accessible()

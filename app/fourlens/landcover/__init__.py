@@ -1,20 +1,29 @@
 """Land-cover and river maps from satellite bands."""
 
-from fourlens.landcover.api import classify, compare, evaluate, train
+from fourlens.landcover.api import classify, compare, estimate, evaluate, rivers, sample, train
 from fourlens.landcover.options import (
     ClassifyOptions,
     CompareOptions,
+    EstimateOptions,
     EvaluateOptions,
+    RiverOptions,
+    SampleOptions,
     TrainOptions,
 )
 
 __all__ = [
     "ClassifyOptions",
     "CompareOptions",
+    "EstimateOptions",
     "EvaluateOptions",
+    "RiverOptions",
+    "SampleOptions",
     "TrainOptions",
     "classify",
     "compare",
+    "estimate",
     "evaluate",
+    "rivers",
+    "sample",
     "train",
 ]

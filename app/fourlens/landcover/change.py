@@ -1,8 +1,9 @@
 """What changed between two dates' maps."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
-from functools import cached_property, partial
+from collections.abc import Callable, Iterator
+from contextlib import closing
+from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -12,52 +13,40 @@ from fourlens.errors import Mismatch
 from fourlens.io.pictures import check_size
 from fourlens.io.sources import Source
 from fourlens.landcover.algorithms.bayes_rule import UNOBSERVED
-from fourlens.landcover.legend import MAX_CLASSES, Legend
+from fourlens.landcover.legend import Legend
 from fourlens.landcover.maps import geotiff
+from fourlens.landcover.maps.land_map import LandMap
+from fourlens.landcover.maps.stored_map import StoredMap
 from fourlens.landcover.reports import Area, ChangeReport, ClassChange
-from fourlens.landcover.scenes import formats, rasters
-from fourlens.landcover.scenes.alignment import open_on_grid
+from fourlens.landcover.scenes.grid import Grid
+from fourlens.landcover.scenes.resampling import find_nearest
 from fourlens.landcover.scenes.scene import Reader, Scene
-from fourlens.numeric.arrays import Floats, Pixels
+from fourlens.numeric.arrays import Floats, Integers, Mask, Pixels
 from fourlens.runtime.scratch import Scratch
 
 _NEITHER, _GAINED, _LOST, _KEPT = range(4)
+_CONTEXT_NOTE = (
+    "The second step lets a change sway the pixels around it. For change in the pixels' own values "
+    "alone, compare the two scenes with their `model`."
+)
 _CHANGES = Legend(["neither", "gained", "lost", "kept"], [_NEITHER, _GAINED, _LOST, _KEPT])
 
 
 @dataclass(frozen=True)
 class Change:
-    maps: tuple[Scene, Scene]
-    """The earlier and the later, both read on the earlier one's grid."""
+    grid: Grid
     notes: list[str]
     names: list[str]
-    indices: tuple[dict[int, int], ...]
-    """For each map, the place in `names` of each of its codes."""
     shown: int
     """The place in `names` of the class whose change the pictures show."""
-
-    def read_pairs(self) -> Iterator[tuple[Window, Pixels]]:
-        """Windows of both maps as class indices, with `len(names)` where there is no class."""
-
-        def read(indices: dict[int, int], reader: Reader, window: Window) -> Pixels:
-            tile = reader.read(window)
-            classes = np.full(tile.numbers.shape[1:], len(self.names), np.uint8)
-            for code, index in indices.items():
-                classes[tile.numbers[0] == code] = index
-            if tile.hidden is not None:
-                classes[tile.hidden] = len(self.names)
-            return classes
-
-        windows = self.maps[0].windows()
-        dates = (
-            one.each(partial(read, own), windows)
-            for one, own in zip(self.maps, self.indices, strict=True)
-        )
-        return ((window, np.stack(both)) for window, *both in zip(windows, *dates, strict=True))
+    read_pairs: Callable[[], Iterator[tuple[Window, Pixels]]]
+    """Gives windows of both dates as places in `names`, with `len(names)` where there is no class."""
+    scratch: Scratch | None = None
+    """Holds the maps, if they were made for this."""
 
     @cached_property
     def report(self) -> ChangeReport:
-        areas, size = self.maps[0].grid.row_areas(), len(self.names) + 1
+        areas, size = self.grid.row_areas(), len(self.names) + 1
         table = np.zeros((2, size, size))  # pixels and km², from each class to each
         for window, (before, after) in self.read_pairs():
             cells = (before.astype(np.intp) * size + after).ravel()
@@ -84,10 +73,10 @@ class Change:
         return ChangeReport(classes=classes, unobserved=unobserved, notes=self.notes)
 
     def write_geotiff(self, path: Path) -> None:
-        geotiff.write_classes(path, self.maps[0].grid, _CHANGES, self._find_changes())
+        geotiff.write_classes(path, self.grid, _CHANGES, self._find_changes())
 
     def draw(self) -> Pixels:
-        grid = self.maps[0].grid
+        grid = self.grid
         check_size("The map", grid.width, grid.height)
         picture = np.empty((grid.height, grid.width, 4), np.uint8)
         for window, changes in self._find_changes():
@@ -107,10 +96,9 @@ class Change:
 
 def detect_change(before: Source, after: Source, label: str | None) -> Change:
     """Classes are matched by name, so the two maps may number them differently."""
-    scratch = Scratch()
-    grid = rasters.read_bands(before, scratch)[0].raster.grid
-    maps = [open_on_grid(source, grid, "file", scratch) for source in (before, after)]
-    legends = [_read_class_names(one) for one in maps]
+    earlier = StoredMap.open(before)
+    maps, grid = [earlier, StoredMap.open(after, earlier.grid)], earlier.grid
+    legends = [dict(zip(one.legend.codes, one.legend.names, strict=True)) for one in maps]
     keys = list(dict.fromkeys(name.casefold() for legend in legends for name in legend.values()))
     spelling = {name.casefold(): name for legend in legends[::-1] for name in legend.values()}
     if len(keys) == sum(map(len, legends)):
@@ -119,39 +107,80 @@ def detect_change(before: Source, after: Source, label: str | None) -> Change:
             "file",
         )
     merged = Legend.of(dict.fromkeys(spelling[key] for key in keys))
-    indices = tuple(
-        {code: keys.index(name.casefold()) for code, name in one.items()} for one in legends
-    )
+    indices = [[keys.index(name.casefold()) for name in one.legend.names] for one in maps]
     notes = [f"{before.name} is taken as the earlier map, and {after.name} as the later."]
-    if maps[1].bands[0].raster.grid != grid:
+    if maps[1].scene.bands[0].raster.grid != grid:
         notes.append(f"{after.name} was resampled to the grid of {before.name}.")
-    for index in set(indices[0].values()) ^ set(indices[1].values()):
+    for index in set(indices[0]) ^ set(indices[1]):
         notes.append(
             f"Only one of the maps has the class {merged.names[index]!r}. Was it named otherwise?"
         )
+    if any(one.has_context for one in maps):
+        notes.append(_CONTEXT_NOTE)
     if label and label.casefold() not in keys:  # it may be a code of the earlier map
         label = {str(code): name for code, name in legends[0].items()}.get(label, label)
-    shown = merged.index(label, "label") if label else 0
-    return Change((maps[0], maps[1]), notes, merged.names, indices, shown)
+    tables = np.full((2, 256), len(keys), np.uint8)
+    for table, own in zip(tables, indices, strict=True):
+        table[: len(own)] = own
+
+    def read_pairs() -> Iterator[tuple[Window, Pixels]]:
+        dates = (one.pieces(earlier.scene.windows()) for one in maps)
+        for (window, first), (_, second) in zip(*dates, strict=True):
+            yield window, np.stack([tables[0][first], tables[1][second]])
+
+    return Change(
+        grid, notes, merged.names, merged.index(label, "label") if label else 0, read_pairs
+    )
 
 
-def _read_class_names(one: Scene) -> dict[int, str]:
-    """From the tags that fourlens writes; in another program's map, a code is its own name."""
-    band = one.bands[0]
-    with formats.open_dataset(band.raster.path) as dataset:
-        tags = dataset.tags(band.index)
-    codes = ((tag.removeprefix(geotiff.CLASS_TAG), name) for tag, name in tags.items())
-    if names := {int(code): name for code, name in codes if code.lstrip("-").isdecimal()}:
-        # In a map of one class, what was rejected was seen, and is something else.
-        rejected = tags.get(geotiff.REJECTED_TAG, "")
-        if len(names) == 1 and rejected.isdecimal():
-            names[int(rejected)] = "other"
-        return names
-    present: set[float] = set()
-    for found in one.each(lambda reader, w: np.unique(reader.read(w).numbers), one.windows()):
-        present |= set(found[np.isfinite(found)].tolist()) - {band.nodata}
-        if len(present) > MAX_CLASSES or any(code % 1 for code in present):
-            raise Mismatch(
-                f"{band.raster.name} is not a map of class codes. Classify it first.", "file"
-            )
-    return {int(code): str(int(code)) for code in sorted(present)}
+def compare_lands(before: LandMap, after: LandMap, label: str | None) -> Change:
+    """Two dates under one classifier. A pixel whose values are the same keeps its class."""
+    scratch = Scratch()
+    paths = [scratch.new_path(".tif") for _ in range(2)]
+    for land, path in zip((before, after), paths, strict=True):
+        geotiff.write_map(land, path, cog=False)
+    earlier, later = (
+        Source(land.scene.name, p) for land, p in zip((before, after), paths, strict=True)
+    )
+    change = detect_change(earlier, later, label)
+    notes = [note for note in change.notes if note != _CONTEXT_NOTE]
+    notes += dict.fromkeys([*before.scene.notes, *after.scene.notes])
+
+    def read_pairs() -> Iterator[tuple[Window, Pixels]]:
+        with (
+            closing(before.scene.open_reader()) as one,
+            closing(after.scene.open_reader()) as other,
+        ):
+            for window, classes in change.read_pairs():
+                is_seen = (classes < len(change.names)).all(axis=0)
+                if (differs := is_seen & (classes[0] != classes[1])).any():
+                    is_same = _have_same_values(
+                        before.scene, after.scene, (one, other), window, differs
+                    )
+                    classes[1][is_same] = classes[0][is_same]
+                yield window, classes
+
+    return replace(change, notes=notes, read_pairs=read_pairs, scratch=scratch)
+
+
+def _have_same_values(
+    before: Scene, after: Scene, readers: tuple[Reader, Reader], window: Window, asked: Mask
+) -> Mask:
+    """Which of the `asked` pixels of a window of the earlier scene have their values in the later."""
+    is_same = np.zeros_like(asked)
+    rows: Integers
+    columns: Integers
+    if after.grid == before.grid:
+        box, (rows, columns) = window, np.nonzero(asked)
+    elif nearest := find_nearest(after.grid, before.grid, window):
+        box, is_asked = nearest.box, asked[nearest.inside]
+        asked, rows, columns = (
+            asked & nearest.inside,
+            nearest.rows[is_asked],
+            nearest.columns[is_asked],
+        )
+    else:
+        return is_same
+    earlier = before.values(readers[0].read(window), *np.nonzero(asked))
+    is_same[asked] = (earlier == after.values(readers[1].read(box), rows, columns)).all(axis=1)
+    return is_same

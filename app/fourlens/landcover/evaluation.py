@@ -2,7 +2,7 @@
 
 import itertools
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -11,16 +11,17 @@ from fourlens.errors import UnusableExamples
 from fourlens.io import charts
 from fourlens.io.sources import Source
 from fourlens.landcover.algorithms.bayes_rule import log_priors
+from fourlens.landcover.algorithms.context_rule import ContextRule
 from fourlens.landcover.algorithms.jeffries_matusita import jeffries_matusita
+from fourlens.landcover.algorithms.logistic_regression import softmax
+from fourlens.landcover.context import FirstStep, choose_folds, learn_context
 from fourlens.landcover.labels.labelled_pixels import LabelledPixels, collect_labels
 from fourlens.landcover.model import Classifier
 from fourlens.landcover.options import LabelOptions
-from fourlens.landcover.preparation import PreparedScene
+from fourlens.landcover.preparation import PreparedScenes
 from fourlens.landcover.reports import Basis, Doubt, Judgement, Separability
-from fourlens.numeric import splits
 from fourlens.numeric.arrays import Floats, Integers, Mask
 
-_FOLDS = 5  # the usual number: each model still sees most of the labels
 _SURE = 0.8  # a label between two classes is not wrong, so only a clear preference is a doubt
 _MOST_LISTED = 100  # doubts, and pairs of classes: nobody checks more
 
@@ -34,7 +35,7 @@ class Evaluation:
     def chart(self) -> bytes:
         """Each class's median in each band, and the pairs that are hardest to tell apart."""
         legend, bands = self.classifier.legend, range(len(self.band_names))
-        rows = zip(legend.names, self.classifier.class_levels, strict=True)
+        rows = zip(legend.names, self.classifier.baseline.class_levels, strict=True)
         closest = ", ".join(
             f"{' / '.join(pair.labels)} {pair.jeffries_matusita:.2f}"
             for pair in self.report.separability[:2]
@@ -53,54 +54,77 @@ class _Trial:
     """Each pixel's class, as the classifier numbers them."""
     is_tested: Mask
     log_densities: Floats
+    predicted: Integers
 
 
-def cross_validate(prepared: PreparedScene) -> Judgement:
-    """Each point or polygon is judged by a model that was fitted without it."""
-    labelled = prepared.labelled
+def cross_validate(prepared: PreparedScenes) -> Judgement:
+    """Each point or polygon is judged by a model that was fitted without it, in both steps."""
+    labelled, classifier = prepared.labelled, prepared.classifier
     assert labelled
-    values, classes, groups = labelled.values, labelled.classes, labelled.groups
-    _, firsts = np.unique(groups, return_index=True)
-    lone = np.flatnonzero(np.bincount(classes[firsts]) == 1)
-    is_tested = ~np.isin(classes, lone)
+    values, classes, folds = labelled.values, labelled.classes, choose_folds(labelled)
+    is_tested = folds >= 0
     if not is_tested.any():
         raise UnusableExamples(
             "Cross-validation needs two points or polygons of a class. Add some, or give `test_labels`.",
             "labels",
         )
-    folds = splits.folds(classes, _FOLDS, groups)
-    log_densities = np.zeros((len(classes), len(prepared.priors)))
+    log_densities, predicted = np.zeros((len(classes), len(prepared.priors))), classes.copy()
     for fold in np.unique(folds[is_tested]):
-        held = is_tested & (folds == fold)
-        signatures = prepared.classifier.method.fit(values[~held], classes[~held], prepared.sample)
-        log_densities[held] = signatures.log_densities(signatures.distances(values[held]))
-    names = labelled.legend.names
-    notes = [f"{names[c]!r} has one point or polygon, so it was not tested." for c in lone]
-    trial = _Trial(labelled, classes, is_tested, log_densities)
+        held, method = folds == fold, classifier.method
+        signatures = method.fit(values[~held], classes[~held], prepared.sample)
+        first, rule = replace(prepared.first_step, signatures=signatures), None
+        if classifier.context:
+            rule = learn_context(first, method, labelled.part(~held), prepared.sample, always=True)
+        log_densities[held], predicted[held] = _predict(first, rule, labelled.part(held))
+    lone = (labelled.legend.names[index] for index in np.unique(classes[~is_tested]))
+    notes = [f"{name!r} has one point or polygon, so it was not tested." for name in lone]
+    trial = _Trial(labelled, classes, is_tested, log_densities, predicted)
     return _judge(trial, prepared, "cross-validation", notes)
 
 
 def judge_by_labels(
-    prepared: PreparedScene, files: Sequence[Source], options: LabelOptions
+    prepared: PreparedScenes, files: Sequence[Source], options: LabelOptions
 ) -> Judgement:
     """Score the classifier on these labels, without those that it was trained on."""
-    scene, legend = prepared.scene, prepared.classifier.legend
-    labelled = collect_labels(files, scene, options, legend, one_class_will_do=True)
-    footprint = prepared.find_footprint()
-    trained_on = footprint.overlaps(labelled.pixels, scene) if footprint else None
+    legend = prepared.classifier.legend
+    labelled = collect_labels(files, prepared.scenes, options, legend, one_class_will_do=True)
+    trained_on = _find_overlap(prepared, labelled)
     basis, notes = _find_basis(labelled, trained_on)
     is_tested = np.ones(len(labelled.pixels), bool)
     if trained_on is not None and not trained_on.all():
         is_tested = ~trained_on
 
     indices = np.array([legend.index(name, "labels") for name in labelled.legend.names])
-    signatures = prepared.classifier.signatures
-    log_densities = signatures.log_densities(signatures.distances(labelled.values))
-    trial = _Trial(labelled, indices[labelled.classes], is_tested, log_densities)
+    answers = _predict(prepared.first_step, prepared.classifier.context, labelled)
+    trial = _Trial(labelled, indices[labelled.classes], is_tested, *answers)
     report = _judge(trial, prepared, basis, notes)
     if prepared.labelled:
         report.notes = list(dict.fromkeys([*prepared.labelled.notes, *report.notes]))
     return report
+
+
+def _predict(
+    first: FirstStep, rule: ContextRule | None, labelled: LabelledPixels
+) -> tuple[Floats, Integers]:
+    """The pixels' log densities, and the classes that the map gives them."""
+    log_densities = first.signatures.log_likelihoods(labelled.values)
+    if rule:
+        scores = rule.scores(first.read_shares(labelled.pixels, labelled.scene_numbers))
+    else:
+        scores = log_densities + log_priors(first.priors)
+    return log_densities, scores.argmax(axis=1)
+
+
+def _find_overlap(prepared: PreparedScenes, labelled: LabelledPixels) -> Mask | None:
+    """Whether each pixel lies on ground that taught the classifier; None if nothing tells."""
+    footprints, found = prepared.find_footprints(), np.zeros(len(labelled.pixels), bool)
+    for number, scene in enumerate(prepared.scenes):
+        here = labelled.scene_numbers == number
+        overlaps = (one.overlaps(labelled.pixels[here], scene) for one in footprints)
+        if not (known := [overlap for overlap in overlaps if overlap is not None]):
+            return None
+        found[here] = np.any(known, axis=0)
+    return found
 
 
 def _find_basis(labelled: LabelledPixels, trained_on: Mask | None) -> tuple[Basis, list[str]]:
@@ -123,13 +147,15 @@ def _find_basis(labelled: LabelledPixels, trained_on: Mask | None) -> tuple[Basi
     return "separate labels", []
 
 
-def _judge(trial: _Trial, prepared: PreparedScene, basis: Basis, notes: list[str]) -> Judgement:
+def _judge(trial: _Trial, prepared: PreparedScenes, basis: Basis, notes: list[str]) -> Judgement:
     labelled, tested, names = trial.labelled, trial.is_tested, prepared.classifier.legend.names
-    predicted = (trial.log_densities + log_priors(prepared.priors)).argmax(axis=1)
-    scores = agreement(trial.truth[tested], predicted[tested], names, labelled.weights[tested])
+    scores = agreement(
+        trial.truth[tested], trial.predicted[tested], names, labelled.weights[tested]
+    )
     return Judgement(
         **dict(scores),
         basis=basis,
+        context=prepared.classifier.context is not None,
         counts=labelled.counts,
         separability=_measure_separability(prepared.classifier),
         doubtful=_find_doubts(trial, names),
@@ -140,9 +166,8 @@ def _judge(trial: _Trial, prepared: PreparedScene, basis: Basis, notes: list[str
 def _find_doubts(trial: _Trial, names: list[str]) -> list[Doubt]:
     """Priors are left out: a rare class's labels are not wrong for being rare."""
     labelled, truth = trial.labelled, trial.truth
-    odds = np.exp(trial.log_densities - trial.log_densities.max(axis=1, keepdims=True))
     groups, firsts, sizes = np.unique(labelled.groups, return_index=True, return_counts=True)
-    chances = np.add.reduceat(odds / odds.sum(axis=1, keepdims=True), firsts) / sizes[:, None]
+    chances = np.add.reduceat(softmax(trial.log_densities), firsts) / sizes[:, None]
     doubts = [
         Doubt(
             origin=labelled.origins[group],

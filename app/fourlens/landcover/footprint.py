@@ -31,10 +31,11 @@ class Footprint:
     """A digest that stands for the place, where the scene has no georeferencing."""
 
     @classmethod
-    def of(cls, labelled: LabelledPixels, scene: Scene) -> Self:
-        starts = labelled.pixels @ (1, scene.grid.width)
+    def of(cls, labelled: LabelledPixels, scene: Scene, number: int) -> Self:
+        """In the scene of this number among the labels'."""
+        starts = labelled.pixels[labelled.scene_numbers == number] @ (1, scene.grid.width)
         runs = [np.column_stack([starts, starts + 1])]
-        for masks in labelled.unthinned:
+        for masks in labelled.unthinned[number]:
             runs += [_encode_runs(mask, window, scene.grid) for window, mask in masks()]
         return cls(scene.grid, _merge_runs(np.vstack(runs)), _digest(scene))
 

@@ -21,9 +21,10 @@ MAX_CLASSES = 250
 REJECTED_COLOUR, UNLIKE_COLOUR = (110, 110, 110), (255, 0, 200)
 _LARGEST_CODE = 2**31 - 3  # int32, with two codes to spare
 
+_WATER = "water|river|lake|sea$|flood|pond"
 _USUAL_COLOURS = {
     r"^(no[nt]?[\W_]|non|other|land$|background)": (222, 208, 172),
-    "water|river|lake|sea$|flood|pond": (36, 118, 214),
+    _WATER: (36, 118, 214),
     "forest|tree|wood": (30, 116, 62),
     "grass|herb|meadow|pasture": (150, 200, 96),
     "crop|agri|field|farm": (236, 196, 74),
@@ -82,6 +83,10 @@ class Legend:
             f"`{field}` names {label!r}, which is not a class. Use: {', '.join(self.names)}.", field
         )
 
+    def find_water(self) -> list[int]:
+        """The classes whose names say that they are water."""
+        return [index for index, name in enumerate(self.names) if _find_meaning(name) == _WATER]
+
     def code_table(self) -> Integers:
         """The code for each value of a map, in the smallest type that has two codes to spare."""
         for dtype in (np.uint8, np.uint16, np.int32):
@@ -101,14 +106,17 @@ class Legend:
         spare = np.array([distinct_colour(n) for n in range(MAX_CLASSES)])
         gaps = np.full(len(spare), np.inf)  # from each spare colour to the nearest one in use
         for index, name in enumerate(self.names):
-            meaning = next((key for key in _USUAL_COLOURS if re.search(key, name.lower())), "")
-            table[index] = *usual.pop(meaning, spare[gaps.argmax()]), 255
+            table[index] = *usual.pop(_find_meaning(name), spare[gaps.argmax()]), 255
             gaps = np.minimum(gaps, np.abs(spare - table[index, :3]).sum(axis=1))
         table[REJECTED] = *REJECTED_COLOUR, 255
         return table
 
     def colours(self) -> list[str]:
         return [format_colour(colour) for colour in self.colour_table()[: len(self.names), :3]]
+
+
+def _find_meaning(name: str) -> str:
+    return next((key for key in _USUAL_COLOURS if re.search(key, name.lower())), "")
 
 
 def format_colour(rgb: Iterable[int]) -> str:

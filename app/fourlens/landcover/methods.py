@@ -12,6 +12,8 @@ from fourlens.numeric.arrays import Floats, Integers
 
 class Method(Protocol):
     name: str
+    takes_context: bool
+    """Whether a second step may follow, which looks at the neighbourhood."""
 
     def fit(self, values: Floats, classes: Integers, sample: Floats) -> Signatures:
         """From `(points, bands)` labelled values, and a `(pixels, bands)` sample of the scene."""
@@ -21,9 +23,10 @@ class Method(Protocol):
 
 
 class Robust:
-    """Student-t densities of the bands' logarithms, and priors that are estimated for each scene."""
+    """Student-t densities of the bands' logarithms, and priors estimated from the scene."""
 
     name = "robust"
+    takes_context = True
 
     def fit(self, values: Floats, classes: Integers, sample: Floats) -> Signatures:
         return estimate_signatures(
@@ -48,6 +51,7 @@ class Textbook:
     """One Gaussian a class, and equal priors."""
 
     name = "textbook"
+    takes_context = False
 
     def fit(self, values: Floats, classes: Integers, sample: Floats) -> Signatures:
         return estimate_signatures(

@@ -33,6 +33,8 @@ def _is_in_degrees(box: list[float]) -> bool:
     if len(box) != 4:
         return False
     west, south, east, north = box
+    if -180 <= east < 0 < west <= 180 and west - east > 180:  # across the 180th meridian
+        east += 360
     return -180 <= west < east <= 360 and -90 <= south < north <= 90
 
 
@@ -48,7 +50,7 @@ class SceneOptions(Options):
     area: Source | None = None
     """Polygons to map, as GeoJSON, a GeoPackage or a zipped shapefile."""
     bbox: Listed[float] = []
-    """A box to map, in degrees: west,south,east,north."""
+    """A box to map, in degrees: west,south,east,north. It may cross the 180th meridian."""
     mask: Source | None = None
     """A raster that marks cloud and shadow."""
     mask_kind: Literal["scl", "qa_pixel", "nonzero"] | None = None
@@ -93,9 +95,26 @@ class _FittingOptions(SceneOptions, LabelOptions):
     a class."""
     priors: Priors = {}
     """Class shares, such as River:0.3,NonRiver:0.7. By default estimated, or equal for textbook."""
+    context: Literal["on", "off"] | None = None
+    """Whether a second step looks at each pixel's neighbourhood. By default it does where
+    cross-validation says that it helps."""
+
+    @model_validator(mode="after")
+    def _leaves_the_bayes_rule_alone_where_asked(self) -> Self:
+        if self.context == "on" and (self.priors or self.method == "textbook"):
+            raise ValueError(
+                "With `priors` or `method=textbook` the Bayes rule decides alone. Leave out "
+                "`context=on`, or those."
+            )
+        return self
 
 
-class TrainOptions(_FittingOptions):
+class _SeveralScenes(Options):
+    separate: bool = False
+    """The files are several scenes, such as dates, and not one scene's bands."""
+
+
+class TrainOptions(_SeveralScenes, _FittingOptions):
     name: NewName
     """The name to save the model under."""
     labels: Files = Field(min_length=1)
@@ -106,7 +125,7 @@ class _ModelOptions(_FittingOptions):
     model: str | None = None
     """A saved model to use, with the method that it was trained with."""
     force: bool = False
-    """Use the model even if the scene's values are far from those that it was trained on."""
+    """Use the model even if the scene looks unlike those that it was trained on."""
 
     @model_validator(mode="after")
     def _asks_for_the_models_method(self) -> Self:
@@ -121,7 +140,7 @@ class _ModelOptions(_FittingOptions):
         return self
 
 
-class EvaluateOptions(_ModelOptions):
+class EvaluateOptions(_SeveralScenes, _ModelOptions):
     test_labels: Files = []
     """Separate labels to judge the map by. Without them, the labels are cross-validated."""
 
@@ -152,6 +171,35 @@ class ClassifyOptions(_ModelOptions):
 class CompareOptions(Options):
     label: str | None = None
     """The class whose change the pictures show. By default, the first."""
+    model: str | None = None
+    """A saved model. The files are then two scenes, and it maps both."""
+    force: bool = False
+    """Use the model even if a scene looks unlike those that it was trained on."""
+
+
+class SampleOptions(Options):
+    size: int = Field(1000, ge=10, le=100_000)
+    """About how many points to draw. Four times as many halve an interval."""
+    fewest: int = Field(50, ge=2, le=10_000)
+    """The points that even the rarest class of the map gets."""
+    seed: int = Field(0, ge=0, le=2**32 - 1)
+    """Another number draws another sample."""
+
+
+class EstimateOptions(LabelOptions):
+    labels: Files = Field(min_length=1)
+    """The map's sample, with its `class` column filled in."""
+    drawn_at_random: bool = False
+    """Another program drew these points at random, from all of this map or from each of its classes."""
+
+
+class RiverOptions(Options):
+    label: str | None = None
+    """The class of the rivers. By default, the one whose name says that it is water."""
+    gap: int = Field(6, ge=0, le=200)
+    """The widest bridge or dam that a river is joined across, in pixels."""
+    shortest: int = Field(10, ge=0, le=10_000)
+    """Side arms and separate pieces that are shorter, in pixels, are left out."""
 
 
 class ViewOptions(Options):
@@ -165,6 +213,11 @@ class ViewOptions(Options):
     """Three bands to show as red, green and blue, from 1."""
     priors: Priors = {}
     """Class shares, such as water:0.3. By default estimated."""
+
+
+class SampleExportOptions(Options):
+    format: Literal["csv", "geotiff"] = "csv"
+    """The points with their classes, or the map that they were drawn from."""
 
 
 class ExportOptions(Options):

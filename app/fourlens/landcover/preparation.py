@@ -1,77 +1,129 @@
-"""What mapping, training and judging all begin with: a scene, its classifier and its priors."""
+"""What mapping, training and judging all begin with: scenes, their classifier and its priors."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
 
 from fourlens.errors import InvalidOption
 from fourlens.io.labels import tidy_label
 from fourlens.io.sources import Source
+from fourlens.landcover import context
 from fourlens.landcover.footprint import Footprint
 from fourlens.landcover.labels.labelled_pixels import LabelledPixels, collect_labels
 from fourlens.landcover.methods import choose_method
 from fourlens.landcover.model import Classifier
 from fourlens.landcover.options import ClassifyOptions, EvaluateOptions, TrainOptions
-from fourlens.landcover.scenes.opening import open_scene
+from fourlens.landcover.scenes.opening import OpenedScene, open_scene, open_scenes
 from fourlens.landcover.scenes.scene import Scene
 from fourlens.numeric.arrays import Floats
 from fourlens.runtime.admission import need_memory, need_time
 from fourlens.store import models
 
 _SECONDS_A_VALUE = 2e-8  # on one core, from reading a compressed scene to writing its map
+_SECONDS_A_POSTERIOR = 8e-9  # more, with the second step
 _BYTES_A_VALUE = 16  # a small scene is sampled whole, in float64
 _MOST_BYTES = 150 * 2**20  # a large one is held only a few windows at a time
+_MOST_BYTES_WITH_CONTEXT = 300 * 2**20  # and then a row of them too
 
 
 @dataclass(frozen=True)
-class PreparedScene:
-    scene: Scene
+class PreparedScenes:
+    scenes: Sequence[Scene]
+    """Several only for training and judging."""
     sample: Floats
     classifier: Classifier
     priors: Floats
     labelled: LabelledPixels | None
     """What the classifier was fitted to; None for a saved model."""
 
-    def find_footprint(self) -> Footprint | None:
-        """The ground that the classifier was trained on, if that is known."""
-        if self.labelled:
-            return Footprint.of(self.labelled, self.scene)
-        return self.classifier.footprint
+    @property
+    def first_step(self) -> context.FirstStep:
+        return context.FirstStep(self.scenes, self.classifier.signatures, self.priors)
+
+    def find_footprints(self) -> Sequence[Footprint]:
+        """The ground that the classifier was trained on, or nothing if that is unknown."""
+        if not self.labelled:
+            return self.classifier.footprints
+        return [Footprint.of(self.labelled, scene, n) for n, scene in enumerate(self.scenes)]
 
 
 def prepare(
     files: Sequence[Source],
     options: ClassifyOptions | EvaluateOptions,
     one_class_will_do: bool = False,
-) -> PreparedScene:
+) -> PreparedScenes:
     """With the saved model that the options name, or else from their labels."""
     if not options.model:
         return fit_to_labels(files, options, one_class_will_do)
     classifier = models.load("landcover", options.model, Classifier.load)
-    scene, _, sample = open_scene(files, options, classifier.bands, _admit)
-    if not options.force:
-        classifier.check_scene(sample, scene.band_names)
+    if options.context == "on" and not classifier.context:
+        raise InvalidOption(
+            f"The model {options.model} has no second step. Leave `context` out, or train it again "
+            "with `context=on`.",
+            "context",
+        )
+    if options.context == "off" or options.priors:
+        classifier = replace(classifier, context=None)
+    opened = _open(files, options, classifier)
+    sample = np.vstack([one.sample for one in opened])
     priors = classifier.find_priors(sample, options.priors)
-    return PreparedScene(scene, sample, classifier, priors, None)
+    if not options.force:
+        rejects = isinstance(options, ClassifyOptions) and options.reject is not None
+        for one in opened:
+            classifier.check_scene(one.sample, options.priors, one.scene.band_names, rejects)
+    return PreparedScenes([one.scene for one in opened], sample, classifier, priors, None)
 
 
 def fit_to_labels(
     files: Sequence[Source],
     options: ClassifyOptions | EvaluateOptions | TrainOptions,
     one_class_will_do: bool = False,
-) -> PreparedScene:
+) -> PreparedScenes:
     if not options.labels:
         message = "Give `labels` to learn the classes from, or a saved `model`."
         raise InvalidOption(message, "labels")
-    scene, bands, sample = open_scene(files, options, admit=_admit)
-    labelled = collect_labels(options.labels, scene, options, one_class_will_do=one_class_will_do)
+    opened = _open(files, options)
+    scenes, sample = [one.scene for one in opened], np.vstack([one.sample for one in opened])
+    labelled = collect_labels(options.labels, scenes, options, one_class_will_do=one_class_will_do)
     given = {tidy_label(name): share for name, share in options.priors.items()}
-    classifier = Classifier.fit(choose_method(options.method), labelled, sample, bands, given)
+    method = choose_method(options.method)
+    classifier = Classifier.fit(method, labelled, sample, opened[0].bands, given)
     priors = classifier.find_priors(sample, options.priors)
-    return PreparedScene(scene, sample, classifier, priors, labelled)
+    prepared = PreparedScenes(scenes, sample, classifier, priors, labelled)
+
+    is_wanted, count = options.context == "on", len(priors)
+    is_possible = 1 < count <= context.MOST_CLASSES
+    if is_wanted and not is_possible:
+        message = f"`context` takes 2 to {context.MOST_CLASSES} classes, not {count}. Leave it out."
+        raise InvalidOption(message, "context")
+    if options.context == "off" or given or not (is_possible and method.takes_context):
+        return prepared
+    rule = context.learn_context(prepared.first_step, method, labelled, sample, is_wanted)
+    classifier = replace(classifier, context=rule)
+    for scene in scenes:
+        _admit(classifier, scene)
+    return replace(prepared, classifier=classifier)
 
 
-def _admit(scene: Scene) -> None:
+def _open(
+    files: Sequence[Source],
+    options: ClassifyOptions | EvaluateOptions | TrainOptions,
+    classifier: Classifier | None = None,
+) -> list[OpenedScene]:
+    admit, like = partial(_admit, classifier), classifier.bands if classifier else None
+    if isinstance(options, ClassifyOptions):
+        return [open_scene(files, options, like, admit)]
+    return open_scenes(files, options, like, admit, options.separate)
+
+
+def _admit(classifier: Classifier | None, scene: Scene) -> None:
     width, height = scene.extent.width, scene.extent.height
     values = width * height * len(scene.bands)
-    need_time(values * _SECONDS_A_VALUE, f"Mapping {width} × {height} pixels")
-    need_memory(min(values * _BYTES_A_VALUE, _MOST_BYTES))
+    seconds, most_bytes = values * _SECONDS_A_VALUE, _MOST_BYTES
+    if classifier and classifier.context:
+        seconds += width * height * len(classifier.legend.names) * _SECONDS_A_POSTERIOR
+        most_bytes = _MOST_BYTES_WITH_CONTEXT
+    need_time(seconds, f"Mapping {width} × {height} pixels")
+    need_memory(min(values * _BYTES_A_VALUE, most_bytes))

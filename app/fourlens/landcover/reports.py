@@ -1,7 +1,7 @@
 """What a caller gets, and the labels of a kept scene, which a caller also sends."""
 
 from contextlib import suppress
-from typing import Annotated, Literal, Self, TypeAlias
+from typing import Annotated, Any, Literal, Self, TypeAlias
 
 from pydantic import AfterValidator, Field
 
@@ -22,6 +22,8 @@ class BandChoice(Report):
     """Where every band had a name of its own."""
     numbers: list[int]
     offered: int
+    knows_downloads: bool = False
+    """False in release 0.1.0, which took the files of some downloads as they were listed."""
 
 
 class LabelCounts(Report):
@@ -58,6 +60,8 @@ class ClassArea(Area):
 
 class MapReport(Report):
     method: str
+    context: bool = False
+    """Whether a second step looked at each pixel's neighbourhood."""
     width: int
     height: int
     crs: str | None
@@ -72,6 +76,11 @@ class MapReport(Report):
     rejected_code: int
     labels: LabelCounts | None
     notes: list[str]
+
+    def rows(self) -> list[dict[str, Any]]:
+        seen = {"unobserved_km2": self.unobserved.area_km2, "unlike_share": self.unlike_share}
+        columns = ("label", "code", "pixels", "area_km2", "share")
+        return [{name: getattr(one, name) for name in columns} | seen for one in self.classes]
 
 
 Basis: TypeAlias = Literal[
@@ -101,6 +110,8 @@ class Doubt(Report):
 class Judgement(Agreement):
     basis: Basis
     """Scores on training labels flatter a map, and those of unknown independence may."""
+    context: bool = False
+    """Whether the map has the second step, which is then judged too."""
     counts: LabelCounts
     separability: list[Separability]
     doubtful: list[Doubt]
@@ -122,6 +133,91 @@ class ChangeReport(Report):
     unobserved: Area
     """Not seen, or rejected, on at least one date."""
     notes: list[str]
+
+
+class Stratum(Area):
+    label: str
+    share: float
+    """Of the map's observed area."""
+    points: int
+
+
+class SampleReport(Report):
+    draw: str
+    """Names the map and the options, so that the sample can be checked."""
+    points: int
+    strata: list[Stratum]
+
+
+class Interval(Report):
+    estimate: float
+    margin: float
+    """1.96 standard errors: the ± of Olofsson et al. It is too small for a rare class."""
+    low: float
+    high: float
+    """The ends of a 95% interval, which holds for a rare class too."""
+
+
+class ClassEstimate(Report):
+    label: str
+    mapped: Area
+    """As counted on the map, with its errors."""
+    share: Interval
+    """Of the map's observed area."""
+    area_km2: Interval | None
+    users_accuracy: Interval | None
+    """Of what the map gives this class, the share that is it."""
+    producers_accuracy: Interval | None
+    """Of what is this class, the share that the map gives it."""
+
+
+class AreaReport(Report):
+    points: int
+    accuracy: Interval
+    classes: list[ClassEstimate]
+    counts: list[list[int]]
+    """Points, with a row for each class on the map and a column for each on the ground."""
+    shares: list[list[float]]
+    """The same, as shares of the area."""
+    notes: list[str]
+
+    def rows(self) -> list[dict[str, Any]]:
+        return [
+            {
+                "label": one.label,
+                "mapped_pixels": one.mapped.pixels,
+                "mapped_km2": one.mapped.area_km2,
+            }
+            | {
+                name if part == "estimate" else f"{name}_{part}": number
+                for name, interval in (*one, ("overall_accuracy", self.accuracy))
+                if isinstance(interval, Interval)
+                for part, number in interval
+            }
+            for one in self.classes
+        ]
+
+
+class Reach(Report):
+    reach: int
+    river: int
+    """Reaches that are connected have one number."""
+    length: float
+    width: float
+    """Its mean."""
+    narrowest: float
+    widest: float
+    """The 5th and 95th percentiles of its width."""
+
+
+class RiverReport(Report):
+    label: str
+    unit: Literal["m", "pixels"]
+    """Of all lengths and widths: pixels where the map has no coordinate system."""
+    length: float
+    rivers: int
+    reaches: list[Reach]
+    """Each runs between two tips or confluences. The longest is first."""
 
 
 def _tidy_class_name(text: str) -> str:
@@ -164,6 +260,18 @@ class ColouredLabels(Labels):
     colours: list[str]
 
 
+class Answer(Report):
+    label: ClassName | None
+    """What the point is on the ground. Null takes that back."""
+
+
+class KeptSampleReport(Report):
+    classes: list[str]
+    pixels: list[tuple[int, int]]
+    """Each point's column and row, in the order in which to label them."""
+    answers: list[str | None]
+
+
 class SceneReport(Report):
     id: str
     name: str
@@ -173,3 +281,5 @@ class SceneReport(Report):
     shown_bands: list[int]
     """Those that best stand for red, green and blue, from 1."""
     notes: list[str]
+    context: Literal["off"] | None = "off"
+    """What `context` is by default. A scene that release 0.1.0 kept maps as it did then."""

@@ -93,6 +93,12 @@ def _integers(vector: Any) -> ir.VectorType:
     return ir.VectorType(_INT, vector.type.count)
 
 
+def _square_root(builder: Any, a: Any) -> Any:
+    shape, name = ir.FunctionType(a.type, [a.type]), f"llvm.sqrt.v{a.type.count}f32"
+    return builder.call(cgutils.get_or_insert_function(builder.module, shape, name), [a])
+
+
+sqrt = _lanewise(_square_root, 1)
 where = _lanewise(lambda builder, test, a, b: builder.select(test, a, b), 3)
 minimum = _lanewise(lambda builder, a, b: builder.select(builder.fcmp_ordered("<", a, b), a, b), 2)
 maximum = _lanewise(lambda builder, a, b: builder.select(builder.fcmp_ordered(">", a, b), a, b), 2)

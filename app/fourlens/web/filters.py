@@ -9,6 +9,7 @@ from markupsafe import Markup, escape
 from fourlens.core.operation import Operation
 from fourlens.core.reports import Saved
 
+_HECTARES_A_KM2, _M2_A_KM2 = 100, 10**6
 _MOST_OF_A_UNIT = 90  # seconds or minutes; from there, the next unit rounds well enough
 
 
@@ -19,6 +20,16 @@ def code(text: str) -> Markup:
 
 def percent(share: float | None) -> str:
     return "–" if share is None else f"{share:.1%}"
+
+
+def area(km2: float, like: float | None = None) -> str:
+    """In km², hectares or m², whichever suits it, or suits the area that it stands beside."""
+    size = km2 if like is None else like
+    if size >= 1:
+        return f"{km2:,.2f} km²"
+    if size * _HECTARES_A_KM2 >= 1:
+        return f"{km2 * _HECTARES_A_KM2:,.2f} ha"
+    return f"{km2 * _M2_A_KM2:,.0f} m²"
 
 
 def duration(seconds: float) -> str:
@@ -42,5 +53,5 @@ def result_template(operation: Operation) -> str:
 
 ALL = {
     function.__name__: function
-    for function in (code, percent, duration, headline_scores, result_template)
+    for function in (code, percent, area, duration, headline_scores, result_template)
 }

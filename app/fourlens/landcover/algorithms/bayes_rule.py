@@ -12,9 +12,13 @@ from fourlens.numeric.arrays import Floats, Numbers, Pixels
 from fourlens.numeric.kernels import kernel
 
 UNOBSERVED = 255
-"""In both arrays that `classify` returns."""
+"""In both planes that `classify` returns."""
 BAND_TYPES = tuple(np.dtype(name) for name in ("uint8", "uint16", "int16", "float32"))
 """Those that the kernel reads as they are stored."""
+CLASS_PLANE, CONFIDENCE_PLANE, FIRST_POSTERIOR = range(3)
+"""In what `posteriors` returns."""
+CERTAIN = 255
+"""A posterior of 1, as a byte."""
 
 _LANES = 64  # pixels at a time: several registers, so that their sums overlap
 _LEAST_PRIOR = 1e-300  # a prior of 0 has no logarithm
@@ -67,12 +71,22 @@ class BayesRule:
         self._numbers = np.ascontiguousarray(np.c_[triangles, slopes, intercepts], np.float32)
         self._logarithmic, self._unlike = stretch.logarithmic, signatures.unlike_distance
 
-    def classify(self, bands: Numbers, graded: bool = False) -> tuple[Pixels, Pixels]:
-        """The class of each pixel of `(bands, ...)`, and the confidence in it.
+    def classify(self, bands: Numbers, graded: bool = False) -> Pixels:
+        """`(2, ...)`: the class of each pixel of `(bands, ...)`, and the confidence in it.
 
         A tie goes to the first class. Confidence is 0 for a pixel unlike every class. Otherwise it
         is 100, or, if `graded`, the class's probability in percent, fading towards that edge.
         """
+        return self._apply(bands, graded, FIRST_POSTERIOR)
+
+    def posteriors(self, bands: Numbers) -> Pixels:
+        """`(2 + classes, ...)`: the class, the confidence, and each class's posterior as a byte.
+
+        Confidence is here the fading alone. An unobserved pixel's posteriors are all 0.
+        """
+        return self._apply(bands, True, FIRST_POSTERIOR + len(self._numbers))
+
+    def _apply(self, bands: Numbers, graded: bool, planes: int) -> Pixels:
         if len(bands) != self._inputs.shape[1]:
             raise ValueError(f"expected {self._inputs.shape[1]} bands, not {len(bands)}")
         stored = bands.dtype if bands.dtype in BAND_TYPES else np.float32
@@ -80,7 +94,7 @@ class BayesRule:
         count = flat.shape[1]
         if count < _LANES:
             flat = np.pad(flat, ((0, 0), (0, _LANES - count)))
-        answer = np.empty((2, flat.shape[1]), np.uint8)
+        answer = np.empty((planes, flat.shape[1]), np.uint8)
         may_have_gaps = stored == np.float32 or not np.isnan(self._inputs[_NODATA]).all()
         _classify(
             flat,
@@ -92,8 +106,7 @@ class BayesRule:
             self._power if graded else 0.0,
             answer,
         )
-        classes, confidence = answer[:, :count].reshape(2, *bands.shape[1:])
-        return classes, confidence
+        return answer[:, :count].reshape(planes, *bands.shape[1:])
 
 
 @kernel
@@ -138,7 +151,7 @@ def _classify(
             winner = simd.where(cost < least, index, winner)
             least, nearest = simd.minimum(cost, least), simd.minimum(distance, nearest)
 
-        percent = simd.full(100, _LANES)
+        percent, to_byte = simd.full(100, _LANES), simd.full(0, _LANES)
         if power:
             total = simd.full(0, _LANES)
             for index in range(len(numbers)):
@@ -147,14 +160,19 @@ def _classify(
                     odds = simd.exp2(simd.log2(simd.maximum(least / cost, _LEAST_RATIO)) * power)
                 else:
                     odds = simd.exp2((least - cost) / np.log(2))
+                simd.store(costs, index * _LANES, odds)
                 total += odds
             # Confidence falls to nothing over the outer half of the way to `unlike`.
             fading = simd.minimum(2 - nearest * (2 / unlike), 1)
-            percent = simd.maximum(100 * fading / total + 0.5, 1)
+            if len(answer) > FIRST_POSTERIOR:
+                to_byte = CERTAIN / total
+                percent = simd.maximum(100 * fading + 0.5, 1)
+            else:
+                percent = simd.maximum(100 * fading / total + 0.5, 1)
         percent = simd.where(nearest < unlike, percent, 0)
 
+        flaws = simd.full(0, _LANES)
         if may_have_gaps:
-            flaws = simd.full(0, _LANES)
             for band in range(band_count):
                 x = simd.load(bands, band * count + start, _LANES)
                 # x * 0 is NaN unless x is finite.
@@ -163,3 +181,6 @@ def _classify(
             percent = simd.where(flaws == 0, percent, UNOBSERVED)
         simd.store(answer, start, winner)
         simd.store(answer, count + start, percent)
+        for plane in range(FIRST_POSTERIOR, len(answer)):
+            posterior = simd.load(costs, (plane - FIRST_POSTERIOR) * _LANES, _LANES) * to_byte
+            simd.store(answer, plane * count + start, simd.where(flaws == 0, posterior + 0.5, 0))

@@ -33,15 +33,17 @@ class Signatures:
         return np.asarray(np.log(np.diagonal(self.whiteners, axis1=1, axis2=2)).sum(axis=1))
 
     @property
-    def unlike_distance(self) -> float:
-        """The squared Mahalanobis distance past which a pixel is unlike a class.
-
-        It is a multiple of the 99.9% point of chi-squared, by Wilson and Hilferty's formula.
-        """
+    def outer_distance(self) -> float:
+        """The 99.9% point of chi-squared, by Wilson and Hilferty's formula."""
         bands = self.means.shape[1]
         variance = 2 / (9 * bands)
         cube_root = 1 - variance + _NORMAL_QUANTILE * np.sqrt(variance)
-        return float(_UNLIKE_MARGIN * bands * cube_root**3)
+        return float(bands * cube_root**3)
+
+    @property
+    def unlike_distance(self) -> float:
+        """The squared Mahalanobis distance past which a pixel is unlike a class."""
+        return _UNLIKE_MARGIN * self.outer_distance
 
     def distances(self, values: Floats) -> Floats:
         """`(pixels, classes)`: squared Mahalanobis distances of `(pixels, bands)` values."""
@@ -59,3 +61,7 @@ class Signatures:
         if np.isfinite(self.degrees):
             distances = (self.degrees + self.means.shape[1]) * np.log1p(distances / self.degrees)
         return np.asarray(self.log_peaks - distances / 2)
+
+    def log_likelihoods(self, values: Floats) -> Floats:
+        """The same, of `(pixels, bands)` values."""
+        return self.log_densities(self.distances(values))

@@ -35,7 +35,7 @@ def read_class_labels(
     """
     if chosen == FILE_NAME:
         return None
-    texts = {column_key(name): _read_column(values) for name, values in columns.items()}
+    texts = {column_key(name): read_column(values) for name, values in columns.items()}
     titles = [tidy_label(title) for title in columns]
     if chosen and column_key(chosen) not in texts:
         known = ", ".join(titles) or "none"
@@ -55,7 +55,7 @@ def parse_integer(text: str) -> int | None:
     return int(text) if re.fullmatch(r"-?\d{1,18}", text) else None
 
 
-def _read_column(values: Sequence[Any]) -> list[str]:
+def read_column(values: Sequence[Any]) -> list[str]:
     """Among codes, "NA" is a gap. Among names, it may be one."""
     texts = [_read_cell(value) for value in values]
     gaps = {text for text in set(texts) if text and parse_integer(text) is None}

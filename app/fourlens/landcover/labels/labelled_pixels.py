@@ -3,18 +3,20 @@
 import unicodedata
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 
 from fourlens.errors import UnusableExamples
 from fourlens.io.sources import Source
-from fourlens.landcover.labels.marks import Mark, Masks, read_marks
+from fourlens.landcover.labels.marks import Mark, Masks
+from fourlens.landcover.labels.pairing import read_marks_of_scenes
 from fourlens.landcover.legend import Legend
 from fourlens.landcover.options import LabelOptions
 from fourlens.landcover.reports import LabelCounts
 from fourlens.landcover.scenes.scene import Scene
-from fourlens.numeric.arrays import Floats, Integers
+from fourlens.numeric.arrays import Floats, Integers, Mask
 
 
 @dataclass(frozen=True)
@@ -24,28 +26,38 @@ class LabelledPixels:
     """`(pixels, bands)`"""
     classes: Integers
     pixels: Integers
+    scene_numbers: Integers
+    """Which of the scenes each pixel is in."""
     weights: Floats
     """How many labelled pixels each one stands for, since large areas are thinned."""
     groups: Integers
-    """The number of the mark that each pixel came from."""
+    """The number of the mark that each pixel came from, in order. It is one in all scenes."""
     origins: list[str]
     """Where each mark is in the user's files."""
-    unthinned: list[Masks]
-    """Each gives all pixels of a polygon or raster that was thinned."""
+    unthinned: list[list[Masks]]
+    """For each scene. Each gives all pixels of a polygon or raster that was thinned."""
     counts: LabelCounts
     notes: list[str]
+
+    def part(self, chosen: Mask | Integers) -> Self:
+        names = ("values", "classes", "pixels", "scene_numbers", "weights", "groups")
+        return replace(self, **{name: getattr(self, name)[chosen] for name in names})
 
 
 def collect_labels(
     files: Sequence[Source],
-    scene: Scene,
+    scenes: Sequence[Scene],
     options: LabelOptions,
     known: Legend | None = None,
     one_class_will_do: bool = False,
 ) -> LabelledPixels:
     """`known` has the classes of the map that the labels are to judge, if they are not to teach."""
-    marks, notes = read_marks(files, scene, options, known, one_class_will_do)
-    named = [mark for mark in marks if mark.label.name]
+    by_scene, notes = read_marks_of_scenes(files, scenes, options, known, one_class_will_do)
+    marks = _number_marks(by_scene)
+    named = [mark for _, _, mark in marks if mark.label.name]
+    numbers, homes = (
+        np.array([(n, s) for n, s, mark in marks if mark.label.name], int).reshape(-1, 2).T
+    )
     legend, indices = _build_legend(named)
     sizes = [len(mark.pixels) for mark in named]
     if not any(sizes):
@@ -57,11 +69,16 @@ def collect_labels(
             "needs a coordinate system, and a table needs the header `class,lon,lat`.",
             "labels",
         )
-    groups = np.repeat(range(len(named)), sizes)
+    groups, scene_numbers = np.repeat(numbers, sizes), np.repeat(homes, sizes)
     weights = np.concatenate([np.full(len(mark.pixels), mark.weights, float) for mark in named])
-    values = scene.at(pixels)
+    values = np.empty((len(pixels), len(scenes[0].bands)))
+    for number, scene in enumerate(scenes):
+        if not (here := scene_numbers == number).any():
+            message = f"No label lies on {scene.name}. Label it, or leave it out."
+            raise UnusableExamples(message, "labels")
+        values[here] = scene.at(pixels[here])
     seen = ~np.isnan(values[:, 0])
-    classes = indices[groups][seen]
+    classes = np.repeat(indices, sizes)[seen]
     totals = np.bincount(classes, weights[seen], len(legend.names))
     used = dict(zip(legend.names, map(round, totals), strict=True))
     if empty := [name for name, count in used.items() if not count]:
@@ -73,29 +90,48 @@ def collect_labels(
     counts = LabelCounts(
         used=used,
         on_nodata=round(weights[~seen].sum()),
-        off_scene=sizes.count(0),
-        without_class=len(marks) - len(named),
+        off_scene=len(set(numbers.tolist()) - set(groups.tolist())),
+        without_class=len({number for number, _, mark in marks if not mark.label.name}),
     )
     return LabelledPixels(
         legend=legend,
         values=values[seen],
         classes=classes,
         pixels=pixels[seen],
+        scene_numbers=scene_numbers[seen],
         weights=weights[seen],
         groups=groups[seen],
-        origins=[mark.origin for mark in named],
-        unthinned=list(dict.fromkeys(mark.unthinned for mark in named if mark.unthinned)),
+        origins=list({number: mark.origin for number, _, mark in marks}.values()),
+        unthinned=[
+            list(dict.fromkeys(m.unthinned for m in own if m.unthinned and m.label.name))
+            for own in by_scene
+        ],
         counts=counts,
         notes=notes,
     )
+
+
+def _number_marks(by_scene: Sequence[Sequence[Mark]]) -> list[tuple[int, int, Mark]]:
+    """Each mark with its number and its scene's, in order.
+
+    A polygon has one number on all dates, so that it is never tested against itself.
+    """
+    numbers: dict[tuple[str, str, int], int] = {}
+    found = []
+    for scene_number, marks in enumerate(by_scene):
+        met: Counter[tuple[str, str]] = Counter()  # a raster's blocks share their origin
+        for mark in marks:
+            met[key := (mark.origin, mark.label.name)] += 1
+            found.append((numbers.setdefault((*key, met[key]), len(numbers)), scene_number, mark))
+    return sorted(found, key=lambda entry: entry[0])
 
 
 def _build_legend(named: list[Mark]) -> tuple[Legend, Integers]:
     """The classes in order of appearance, and each mark's. "Water." and "water" are one class."""
     spellings: dict[str, str] = {}
     for name, _ in Counter(mark.label.name for mark in named).most_common():
-        spellings.setdefault(_name_key(name), name)
-    names = [spellings[_name_key(mark.label.name)] for mark in named]
+        spellings.setdefault(name_key(name), name)
+    names = [spellings[name_key(mark.label.name)] for mark in named]
     ids: dict[str, int | None] = dict.fromkeys(names)
     for name, mark in zip(names, named, strict=True):
         code = mark.label.code
@@ -107,6 +143,6 @@ def _build_legend(named: list[Mark]) -> tuple[Legend, Integers]:
     return Legend.of(ids), np.array([order[name] for name in names], int)
 
 
-def _name_key(name: str) -> str:
+def name_key(name: str) -> str:
     printable = "".join(filter(str.isprintable, unicodedata.normalize("NFKC", name)))
     return printable.casefold().rstrip(".")

@@ -1,7 +1,7 @@
 """Every kind of label file, brought to one form: pixels marked with a class."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import PurePosixPath
@@ -27,7 +27,7 @@ from fourlens.landcover.labels.class_field import (
 from fourlens.landcover.legend import Legend
 from fourlens.landcover.options import LabelOptions
 from fourlens.landcover.scenes import sidecars
-from fourlens.landcover.scenes.grid import LON_LAT, Grid, describe_bounds, split_window
+from fourlens.landcover.scenes.grid import LON_LAT, Grid, OffScene, describe_bounds, split_window
 from fourlens.landcover.scenes.scene import Scene
 from fourlens.numeric.arrays import Floats, Integers, Mask
 
@@ -59,10 +59,12 @@ def read_marks(
     options: LabelOptions,
     known: Legend | None = None,
     one_class_will_do: bool = False,
+    misses: Mapping[Source, list[Mismatch]] | None = None,
 ) -> tuple[list[Mark], list[str]]:
     """The marks, and notes on how they were read.
 
-    The last two arguments help to tell what 0 means in a raster: see `nodata.infer_unlabelled`.
+    `known` and `one_class_will_do` help to tell what 0 means in a raster: see
+    `nodata.infer_unlabelled`. With `misses`, a file that misses the scene is listed there and skipped.
     """
     sources, grid = list(folders.gather(files)), scene.grid
     mains = [s for s in sources if vectors.is_main(s) and not sidecars.is_sidecar(s)]
@@ -73,14 +75,19 @@ def read_marks(
     notes: list[str] = []
     label_rasters, several = [], len(mains) > 1
     for source in mains:
-        if rasters.is_raster(source):
-            label_rasters.append(rasters.read_raster(source, sources, grid))
-        elif vectors.is_vector(source):
-            for layer in vectors.read_file(source, sources, "labels"):
-                marks += _from_layer(layer, grid, options, several)
-            notes += vectors.notes_on(source, sources)
-        else:
-            marks += _from_table(source, grid, options, several)
+        try:
+            if rasters.is_raster(source):
+                label_rasters.append(rasters.read_raster(source, sources, grid))
+            elif vectors.is_vector(source):
+                for layer in vectors.read_file(source, sources, "labels"):
+                    marks += _from_layer(layer, grid, options, several)
+                notes += vectors.notes_on(source, sources)
+            else:
+                marks += _from_table(source, grid, options, several)
+        except OffScene as error:
+            if misses is None:
+                raise
+            misses[source].append(error)
     undeclared = [raster for raster in label_rasters if not raster.declares_nodata]
     unlabelled, nodata_notes = nodata.infer_unlabelled(undeclared, scene, known, one_class_will_do)
     for raster in label_rasters:
@@ -99,23 +106,8 @@ def _label_rows(
 
 def _from_table(source: Source, grid: Grid, options: LabelOptions, several: bool) -> Iterator[Mark]:
     table = tables.read_table(source)
-    system = table.system or options.coordinates or _guess_system(source.name, table.points, grid)
-    if system == "lonlat" and grid.crs is None:
-        raise Mismatch(
-            f"{source.name} gives longitude and latitude, but the scene has no coordinate system. "
-            "Give `col,row` pixels, or a georeferenced scene.",
-            "labels",
-        )
-    crs = LON_LAT if system == "lonlat" else None
-    pixels = table.points if system == "pixels" else grid.to_pixels(table.points, crs)
+    pixels, system = place_points(source.name, table, grid, options)
     inside = grid.holds(pixels)
-    if not inside.any() and grid.georeferenced:
-        raise Mismatch(
-            f"{source.name} covers {describe_bounds(table.points, crs)}, which misses the scene: "
-            f"{grid.width} × {grid.height} pixels at {describe_bounds(grid.corners, grid.crs)}. "
-            "Head its columns `col,row` for pixels, `lon,lat` for degrees or `x,y` for map units.",
-            "labels",
-        )
     classes = _label_rows(source.name, table.columns, len(pixels), options, several)
     for i, line in enumerate(table.lines):
         origin = f"line {line} of {source.name}"
@@ -129,6 +121,29 @@ def _from_table(source: Source, grid: Grid, options: LabelOptions, several: bool
         if not classes[i].name:
             raise UnusableExamples(f"There is no class on {origin}. Fill it in.", "labels")
         yield Mark(classes[i], pixels[i : i + 1].astype(int) if inside[i] else _NOWHERE, origin)
+
+
+def place_points(
+    file: str, table: tables.Table, grid: Grid, options: LabelOptions
+) -> tuple[Floats, tables.System]:
+    """A table's points as columns and rows, and what its coordinates were taken for."""
+    system = table.system or options.coordinates or _guess_system(file, table.points, grid)
+    if system == "lonlat" and grid.crs is None:
+        raise Mismatch(
+            f"{file} gives longitude and latitude, but the scene has no coordinate system. "
+            "Give `col,row` pixels, or a georeferenced scene.",
+            "labels",
+        )
+    crs = LON_LAT if system == "lonlat" else None
+    pixels = table.points if system == "pixels" else grid.to_pixels(table.points, crs)
+    if not grid.holds(pixels).any() and grid.georeferenced:
+        raise OffScene(
+            f"{file} covers {describe_bounds(table.points, crs)}, which misses the scene: "
+            f"{grid.width} × {grid.height} pixels at {describe_bounds(grid.corners, grid.crs)}. "
+            "Head its columns `col,row` for pixels, `lon,lat` for degrees or `x,y` for map units.",
+            "labels",
+        )
+    return pixels, system
 
 
 def _guess_system(file: str, points: Floats, grid: Grid) -> tables.System:

@@ -14,11 +14,12 @@ from numpy.typing import NDArray
 from rasterio.crs import CRS
 from rasterio.errors import CRSError
 
-from fourlens.errors import Mismatch, UnreadableFile
+from fourlens.errors import UnreadableFile
 from fourlens.io import folders
 from fourlens.io.sources import Source
 from fourlens.landcover.labels.class_field import Columns
-from fourlens.landcover.scenes.grid import LON_LAT, Grid, describe_bounds
+from fourlens.landcover.scenes import antimeridian
+from fourlens.landcover.scenes.grid import LON_LAT, Grid, OffScene, describe_bounds, reproject
 from fourlens.runtime.scratch import Scratch
 
 Shapes: TypeAlias = NDArray[np.object_]
@@ -50,11 +51,17 @@ class Layer:
             crs = None
         # QGIS draws a picture that has no georeferencing below the x axis.
         flip = (1, -1) if not grid.georeferenced and (points[:, 1] <= 0).all() else (1, 1)
-        placed = shapely.transform(self.shapes, lambda xy: grid.to_pixels(xy * flip, crs))
+        placed = shapely.transform(self.shapes, lambda xy: reproject(xy * flip, crs, grid.crs))
+        if grid.is_in_degrees:
+            west, east = grid.corners[:, 0].min(), grid.corners[:, 0].max()
+            left, _, right, _ = shapely.bounds(placed).T
+            for number in np.flatnonzero((left < west) | (right > east)):
+                placed[number] = antimeridian.move_onto(placed[number], west, east)
+        placed = shapely.transform(placed, grid.locate)
         bounds = shapely.bounds(placed)
         near = ((bounds[:, 2:] >= 0) & (bounds[:, :2] < (grid.width, grid.height))).all(axis=1)
         if not near.any():
-            raise Mismatch(
+            raise OffScene(
                 f"{self.name} covers {describe_bounds(points, crs)}, which misses the scene at "
                 f"{describe_bounds(grid.corners, grid.crs)}. Check its coordinate system and the scene.",
                 field,

@@ -18,7 +18,7 @@ from fourlens.numeric.arrays import Integers, Pixels
 from fourlens.runtime.scratch import Scratch
 from fourlens.runtime.threads import cores
 
-CLASS_TAG, REJECTED_TAG = "CLASS_", "REJECTED"
+CLASS_TAG, REJECTED_TAG, CONTEXT_TAG = "CLASS_", "REJECTED", "CONTEXT"
 _BLOCK = 512  # pixels; GDAL's own choice for a COG
 
 
@@ -28,6 +28,7 @@ def write_classes(
     legend: Legend,
     pieces: Iterable[tuple[Window, Pixels]],
     cog: bool = True,
+    has_context: bool = False,
 ) -> None:
     """A GeoTIFF of class codes with their colours and names."""
     codes, colours = legend.code_table(), legend.colour_table()
@@ -36,6 +37,8 @@ def write_classes(
         f"{CLASS_TAG}{code}": name for code, name in zip(legend.codes, legend.names, strict=True)
     }
     tags[REJECTED_TAG] = str(codes[REJECTED])
+    if has_context:
+        tags[CONTEXT_TAG] = "on"
     has_palette = codes.dtype in (np.uint8, np.uint16)  # TIFF allows none for other types
     palette = {int(codes[i]): tuple(colours[i]) for i in used} if has_palette else {}
     coded = (
@@ -46,7 +49,7 @@ def write_classes(
 
 def write_map(land: LandMap, path: Path, cog: bool = True) -> None:
     pieces = ((piece.window, piece.classes) for piece in land.pieces())
-    write_classes(path, land.grid, land.legend, pieces, cog)
+    write_classes(path, land.grid, land.legend, pieces, cog, land.classifier.context is not None)
 
 
 def write_confidence(land: LandMap, path: Path) -> None:

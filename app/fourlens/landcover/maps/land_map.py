@@ -10,15 +10,18 @@ from rasterio.windows import Window
 
 from fourlens.io.pictures import check_size
 from fourlens.landcover.algorithms.bayes_rule import UNOBSERVED, BayesRule
+from fourlens.landcover.algorithms.context_rule import REACH
 from fourlens.landcover.algorithms.majority_filter import filter_by_majority
 from fourlens.landcover.algorithms.row_counts import count_by_row
+from fourlens.landcover.context import blank_planes, find_posteriors
 from fourlens.landcover.legend import REJECTED
 from fourlens.landcover.model import Classifier
 from fourlens.landcover.options import ClassifyOptions
 from fourlens.landcover.reports import Area, ClassArea, LabelCounts, MapReport
 from fourlens.landcover.scenes.grid import Grid, relative_to
-from fourlens.landcover.scenes.scene import Reader, Scene
-from fourlens.numeric.arrays import Floats, Integers, Mask, Pixels
+from fourlens.landcover.scenes.margins import each_with_margin
+from fourlens.landcover.scenes.scene import Scene, Tile
+from fourlens.numeric.arrays import Floats, Integers, Pixels
 from fourlens.runtime.admission import need_memory
 from fourlens.runtime.progress import track
 
@@ -53,15 +56,22 @@ class LandMap:
         """The map, with graded confidence if asked, and the scene's values at every so many pixels."""
         rule = BayesRule(self.classifier.signatures, self.priors, *self.scene.calibration)
         graded = graded or self.options.reject is not None
+        context, scene = self.classifier.context, self.scene
         areas = self.grid.row_areas()
         if areas is None:
             areas = np.zeros(self.grid.height)
         weights = np.stack([np.ones(self.grid.height), areas])
         values = np.array([*range(len(self.legend.names)), REJECTED, UNOBSERVED], np.uint8)
 
-        def work(reader: Reader, window: Window) -> tuple[Piece, Floats]:
-            outside = self.scene.outside(window)
-            piece = self._classify(reader, window, outside, rule, graded, backdrop_step)
+        def first(tile: Tile, window: Window) -> tuple[Pixels, Floats | None]:
+            planes = find_posteriors(rule, tile) if context else _classify(rule, tile, graded)
+            return planes, self._take_backdrop(tile, window, backdrop_step)
+
+        def second(window: Window, planes: Pixels, backdrop: Floats | None) -> tuple[Piece, Floats]:
+            classes, confidence = self._finish(planes)
+            if (outside := scene.outside(window)) is not None:
+                classes[outside] = confidence[outside] = UNOBSERVED
+            piece = Piece(relative_to(window, scene.extent), classes, confidence, backdrop)
             by_value = count_by_row(piece.classes, values)
             if outside is not None:  # it is drawn as unobserved, but is no part of the map
                 by_value[:, -1] -= np.count_nonzero(outside, axis=1)
@@ -70,7 +80,9 @@ class LandMap:
             return piece, weights[:, rows] @ np.hstack([by_value, unlike])
 
         totals = np.zeros((2, len(values) + 1))
-        results = self.scene.each_anywhere(work)
+        margin = self.options.smooth + (REACH if context else 0)
+        blank = blank_planes(len(self.legend.names) if context else 0)
+        results = each_with_margin(scene, margin, blank, first, second)
         for piece, counted in track(results, "Mapping", len(self.scene.windows())):
             totals += counted
             yield piece
@@ -103,6 +115,7 @@ class LandMap:
         rows = zip(classes, legend.names, legend.codes, legend.colours(), self.priors, strict=True)
         return MapReport(
             method=self.classifier.method.name,
+            context=self.classifier.context is not None,
             width=self.grid.width,
             height=self.grid.height,
             crs=self.grid.crs.to_string() if self.grid.crs else None,
@@ -127,35 +140,31 @@ class LandMap:
             notes=self.scene.notes,
         )
 
-    def _classify(
-        self,
-        reader: Reader,
-        window: Window,
-        outside: Mask | None,
-        rule: BayesRule,
-        graded: bool,
-        backdrop_step: int,
-    ) -> Piece:
-        scene, halo = self.scene, self.options.smooth
-        left, top, width, height = window.flatten()
-        wide = Window(left - halo, top - halo, width + 2 * halo, height + 2 * halo)
-        tile = reader.read(wide.intersection(scene.grid.whole))
-        classes, confidence = rule.classify(tile.numbers, graded)
-        if tile.hidden is not None:
-            classes[tile.hidden] = confidence[tile.hidden] = UNOBSERVED
+    def _finish(self, planes: Pixels) -> tuple[Pixels, Pixels]:
+        """Classes and confidence, without the margin that the planes have."""
+        context, radius = self.classifier.context, self.options.smooth
+        classes, confidence = context.classify(planes) if context else planes
         if self.options.reject is not None:
             classes[confidence < max(round(100 * self.options.reject), 1)] = REJECTED
-        if halo:
-            classes = filter_by_majority(classes, len(self.legend.names), halo)
+        if radius:
+            inner = np.s_[radius:-radius, radius:-radius]
+            classes = filter_by_majority(classes, len(self.legend.names), radius)[inner]
+            confidence = confidence[inner]
+        return np.ascontiguousarray(classes), np.ascontiguousarray(confidence)
+
+    def _take_backdrop(self, tile: Tile, window: Window, step: int) -> Floats | None:
+        if not step:
+            return None
+        placed = relative_to(window, self.scene.extent)
         rows, columns = relative_to(window, tile.window).toslices()
-        classes = np.ascontiguousarray(classes[rows, columns])
-        confidence = np.ascontiguousarray(confidence[rows, columns])
-        if outside is not None:
-            classes[outside] = confidence[outside] = UNOBSERVED
-        placed, backdrop = relative_to(window, scene.extent), None
-        if step := backdrop_step:
-            # Every piece keeps to the same lattice of the whole map.
-            rows = slice(rows.start + -placed.row_off % step, rows.stop, step)
-            columns = slice(columns.start + -placed.col_off % step, columns.stop, step)
-            backdrop = scene.values(tile, rows, columns)
-        return Piece(placed, classes, confidence, backdrop)
+        # Every piece keeps to the same lattice of the whole map.
+        rows = slice(rows.start + -placed.row_off % step, rows.stop, step)
+        columns = slice(columns.start + -placed.col_off % step, columns.stop, step)
+        return self.scene.values(tile, rows, columns)
+
+
+def _classify(rule: BayesRule, tile: Tile, graded: bool) -> Pixels:
+    planes = rule.classify(tile.numbers, graded)
+    if tile.hidden is not None:
+        np.copyto(planes, UNOBSERVED, where=tile.hidden)
+    return planes

@@ -1,7 +1,5 @@
 """Maps as polygons: GeoJSON and GeoPackages."""
 
-import io
-import json
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -13,47 +11,22 @@ import rasterio
 import shapely
 from rasterio import features
 
+from fourlens.landcover.maps import layers
 from fourlens.landcover.maps.geotiff import write_band
 from fourlens.landcover.maps.land_map import LandMap
-from fourlens.landcover.maps.write_checks import storing
-from fourlens.landcover.scenes.grid import LON_LAT, Grid, reproject
+from fourlens.landcover.scenes.grid import Grid
 from fourlens.runtime.scratch import Scratch
 
 _BENT_SEGMENT = 16  # pixels; a longer edge would cut across the bend of a grid
 
 
 def write_geojson(land: LandMap, path: Path) -> None:
-    """In longitude and latitude, as the format requires, where the scene has a coordinate system."""
-    with storing(path), path.open("w", encoding="utf-8") as file:
-        file.write('{"type":"FeatureCollection","features":[')
-        for number, (shape, facts) in enumerate(_trace_polygons(land)):
-            shape = shapely.transform(shape, lambda xy: reproject(xy, land.grid.crs, LON_LAT))
-            geometry = shapely.to_geojson(shapely.orient_polygons(shape))
-            file.write(",\n" if number else "\n")
-            file.write(
-                f'{{"type":"Feature","properties":{json.dumps(facts)},"geometry":{geometry}}}'
-            )
-        file.write("\n]}\n")
+    layers.write_geojson(path, land.grid, _trace_polygons(land))
 
 
 def write_geopackage(land: LandMap, path: Path) -> None:
-    import pyogrio
-
-    polygons = list(_trace_polygons(land))
-    kinds = {"label": object, "code": int, "area_km2": float}
-    memory = io.BytesIO()  # OGR may not notice that a disk is full
-    pyogrio.raw.write(
-        memory,
-        shapely.to_wkb(np.array([shape for shape, _ in polygons], object)),
-        [np.array([facts[name] for _, facts in polygons], kind) for name, kind in kinds.items()],
-        list(kinds),
-        layer="landcover",
-        driver="GPKG",
-        geometry_type="Polygon",
-        crs=land.grid.crs.to_wkt() if land.grid.crs else 'LOCAL_CS["Undefined Cartesian SRS"]',
-    )
-    with storing(path):
-        path.write_bytes(memory.getbuffer())
+    columns = {"label": object, "code": int, "area_km2": float}
+    layers.write_geopackage(path, land.grid, _trace_polygons(land), "landcover", "Polygon", columns)
 
 
 def _trace_polygons(land: LandMap) -> Iterator[tuple[Any, dict[str, Any]]]:

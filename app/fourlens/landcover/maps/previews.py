@@ -46,6 +46,7 @@ def draw_sweep(land: LandMap) -> Pixels:
     """The mask of one class, by default the rarest, under several priors side by side."""
     label = land.options.label or land.legend.names[land.priors.argmin()]
     index, panels = land.legend.index(label, "label"), []
+    land = replace(land, classifier=replace(land.classifier, context=None))  # priors act alone
     for prior in land.options.sweep:
         priors = complete_priors({index: prior}, land.priors + _LEAST_PRIOR)
         classes, _, _ = _thin(replace(land, priors=priors), _PANEL_SIDE, [0])

@@ -1,11 +1,11 @@
 """Which of the bands on offer are used, and in what order."""
 
-import re
 from collections.abc import Sequence
 
 from fourlens.errors import InvalidOption, Mismatch, TooLarge
 from fourlens.landcover.reports import BandChoice
-from fourlens.landcover.scenes.products import Offer
+from fourlens.landcover.scenes import band_names
+from fourlens.landcover.scenes.offers import Offer
 from fourlens.settings import settings
 
 
@@ -23,16 +23,15 @@ def choose_bands(offers: Sequence[Offer], picks: list[str], like: BandChoice | N
         numbers = [number for number, offer in enumerate(offers, 1) if offer.by_default]
     _check_count(len(numbers), like)
     names = _distinct_names([offers[number - 1] for number in numbers])
-    return BandChoice(names=names, numbers=numbers, offered=len(offers))
+    return BandChoice(names=names, numbers=numbers, offered=len(offers), knows_downloads=True)
 
 
 def _find_pick(pick: str, offers: Sequence[Offer]) -> int:
-    keys = [_key(offer.name or "") for offer in offers]
     if pick.isdecimal():
         if 0 < int(pick) <= len(offers):
             return int(pick)
-    elif _key(pick) in keys:
-        return keys.index(_key(pick)) + 1
+    elif (place := band_names.find(pick, [offer.name or "" for offer in offers])) is not None:
+        return place + 1
     known = f"1 to {len(offers)}"
     if names := _distinct_names(offers):
         known += f", or {', '.join(names)}"
@@ -41,28 +40,31 @@ def _find_pick(pick: str, offers: Sequence[Offer]) -> int:
 
 def _order_like(numbers: list[int], offers: Sequence[Offer], wanted: list[str]) -> list[int]:
     """In the model's order, if they are the model's bands."""
-    keys = [_key(offers[number - 1].name or "") for number in numbers]
-    if sorted(keys) != sorted(map(_key, wanted)):
+    names = [offers[number - 1].name or "" for number in numbers]
+    places = [band_names.find(name, names, wanted) for name in wanted]
+    if set(places) != set(range(len(numbers))):
         return numbers
-    return [numbers[keys.index(_key(name))] for name in wanted]
+    return [numbers[place] for place in places if place is not None]
 
 
 def _match_names(names: list[str], wanted: list[str]) -> list[int]:
-    keys = list(map(_key, names))
-    if missing := [name for name in wanted if _key(name) not in keys]:
+    places = [band_names.find(name, names, wanted) for name in wanted]
+    if missing := [name for name, place in zip(wanted, places, strict=True) if place is None]:
         raise Mismatch(
             f"The model needs the bands {', '.join(missing)}, and the scene has "
             f"{', '.join(names)}. Add them, or list {', '.join(wanted)} by number in `bands`.",
             "file",
         )
-    return [keys.index(_key(name)) + 1 for name in wanted]
+    return [place + 1 for place in places if place is not None]
 
 
 def _check_count(count: int, like: BandChoice | None) -> None:
     if like and count != len(like.numbers):
+        may_be_dates = count > len(like.numbers) and count % len(like.numbers) == 0
+        batch = " To map several scenes, give a folder for `--out`." if may_be_dates else ""
         raise Mismatch(
             f"The model was trained on {len(like.numbers)} bands, and the scene has {count}. "
-            "Send the same bands in the same order, or pick them with `bands`.",
+            f"Send the same bands in the same order, or pick them with `bands`.{batch}",
             "file",
         )
     if count > settings().max_bands:
@@ -72,9 +74,4 @@ def _check_count(count: int, like: BandChoice | None) -> None:
 
 def _distinct_names(offers: Sequence[Offer]) -> list[str] | None:
     names = [offer.name for offer in offers if offer.name]
-    return names if len(set(map(_key, names))) == len(offers) else None
-
-
-def _key(name: str) -> str:
-    """B04, b4 and SR_B4 are one band."""
-    return re.sub(r"^(sr_)?b0*", "b", name.strip().lower())
+    return names if len(set(map(band_names.key, names))) == len(offers) else None

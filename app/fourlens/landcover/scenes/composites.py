@@ -4,7 +4,8 @@ import numpy as np
 
 from fourlens.numeric.arrays import Floats, Pixels
 
-_TRUE_COLOUR = (("red", "green", "blue"), ("b04", "b03", "b02"))
+# True colour, or for Landsat's MSS, which has no blue, the usual false colour.
+_COLOURS = (("red", "green", "blue"), ("b04", "b03", "b02"), ("nir08", "red", "green"))
 _ENDS = (2, 98)  # percentiles; QGIS's default stretch
 _SAMPLE_STEP = 4  # pixels; the percentiles need no more
 _UNOBSERVED_GREY = 32
@@ -13,7 +14,7 @@ _UNOBSERVED_GREY = 32
 def choose_rgb(names: list[str]) -> list[int]:
     """Red, green and blue where they are named, and else the first three."""
     lower = [name.lower() for name in names]
-    for wanted in _TRUE_COLOUR:
+    for wanted in _COLOURS:
         if set(wanted) <= set(lower):
             return [lower.index(name) for name in wanted]
     return [0, 1, 2] if len(names) >= 3 else [0, 0, 0]

@@ -13,9 +13,12 @@ from rasterio.control import GroundControlPoint
 from rasterio.crs import CRS
 from rasterio.windows import Window
 
+from fourlens.errors import Mismatch
 from fourlens.numeric.arrays import Floats, Integers, Mask, Numbers
 
 LON_LAT = CRS.from_epsg(4326)
+TURN = 360
+"""Degrees around the Earth."""
 _EQUAL_AREA = CRS.from_epsg(6933)
 _AROUND = 34_735_060.89  # the width of that projection, in metres
 _QUADRATIC_POINTS = 6  # from this many control points on, GDAL and QGIS bend a raster too
@@ -23,6 +26,10 @@ _SLIGHT_BEND = 0.25  # pixels; no label moves off its pixel's middle half
 _INVERSION_ROUNDS = 20  # each gains about a digit
 _MEASURED_ROWS = 256  # a pixel's area changes smoothly between them
 _NOMINAL_WITHIN = 0.01  # UTM's own areas are this close to the ground's
+
+
+class OffScene(Mismatch):
+    """A file lies somewhere else than the scene."""
 
 
 @dataclass(frozen=True)
@@ -66,6 +73,10 @@ class Grid:
         return not self.transform.is_identity
 
     @property
+    def is_in_degrees(self) -> bool:
+        return bool(self.crs and self.crs.is_geographic)
+
+    @property
     def whole(self) -> Window:
         return Window(0, 0, self.width, self.height)
 
@@ -98,6 +109,13 @@ class Grid:
     def to_pixels(self, points: Floats, crs: CRS | None = None) -> Floats:
         """`(n, 2)` coordinates in `crs`, or else in the grid's own, to columns and rows."""
         points = reproject(points, crs, self.crs)
+        if self.is_in_degrees:  # a grid may run past 180°, and -179° is then 181°
+            middle, _ = self.transform @ (self.width / 2, self.height / 2)
+            points = np.column_stack([turn_towards(points[:, 0], middle), points[:, 1]])
+        return self.locate(points)
+
+    def locate(self, points: Floats) -> Floats:
+        """The same for the grid's own coordinates, taken just as they are."""
         pixels = straight = np.column_stack(~self.transform @ tuple(points.T))
         if self.control_points:
             for _ in range(_INVERSION_ROUNDS):
@@ -138,6 +156,21 @@ class Grid:
                 ground[:] = nominal
         return np.asarray(np.interp(range(self.height), rows, np.nan_to_num(ground)) / 1e6)
 
+    def to_metres(self, pixels: Floats) -> Floats | None:
+        """`(n, 2)` columns and rows on a plane that has the ground's distances, as `row_areas` has
+        its areas. None without a coordinate system."""
+        if (areas := self.row_areas()) is None:
+            return None
+        assert self.crs
+        if self.crs.is_projected:
+            metre = self.crs.linear_units_factor[1]
+            if np.allclose(areas * 1e6, abs(self.transform.determinant) * metre**2, atol=0):
+                return np.asarray(self.to_map(pixels) * metre)
+        middle = self.to_map(np.array([[self.width / 2, self.height / 2]]))
+        ((lon, lat),) = reproject(middle, self.crs, LON_LAT)
+        local = CRS.from_dict(proj="aeqd", lon_0=lon, lat_0=lat, datum="WGS84")
+        return reproject(self.to_map(pixels), self.crs, local)
+
     def _bend(self, pixels: Floats) -> Floats:
         """What the control points add to `transform`, in pixels. It grows no further off the grid."""
         on_grid = pixels.clip(0, (self.width, self.height))
@@ -167,6 +200,12 @@ def reproject(points: Floats, source: CRS | None, target: CRS | None) -> Floats:
     return np.where(np.isfinite(moved), moved, np.nan)
 
 
+def turn_towards(longitudes: Floats, middle: float) -> Floats:
+    """Each as the number that is nearest to `middle`. One that is no longitude stays as it is."""
+    turns = np.where(np.abs(longitudes) <= TURN, np.round((longitudes - middle) / TURN), 0)
+    return np.asarray(longitudes - TURN * turns)
+
+
 def describe_bounds(points: Floats, crs: CRS | None = None) -> str:
     (left, bottom), (right, top) = points.min(axis=0), points.max(axis=0)
     code = crs.to_epsg() if crs else None
@@ -178,6 +217,11 @@ def relative_to(window: Window, outer: Window) -> Window:
     """The window, counted from the corner of another."""
     left, top = window.col_off - outer.col_off, window.row_off - outer.row_off
     return Window(left, top, window.width, window.height)
+
+
+def grow(window: Window, margin: int) -> Window:
+    left, top, width, height = window.flatten()
+    return Window(left - margin, top - margin, width + 2 * margin, height + 2 * margin)
 
 
 def split_window(area: Window, width: int, height: int) -> Iterator[Window]:

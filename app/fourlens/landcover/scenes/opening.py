@@ -1,6 +1,7 @@
 """From the user's files and choices to a scene."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -13,13 +14,16 @@ from fourlens.io.sources import Source
 from fourlens.landcover.labels import vectors
 from fourlens.landcover.options import SceneOptions
 from fourlens.landcover.reports import BandChoice
-from fourlens.landcover.scenes import fill, products, quality
+from fourlens.landcover.scenes import fill, quality
 from fourlens.landcover.scenes.alignment import check_overlap, find_common_grid
 from fourlens.landcover.scenes.band_choice import choose_bands
-from fourlens.landcover.scenes.grid import LON_LAT
-from fourlens.landcover.scenes.products import QualityLayer
+from fourlens.landcover.scenes.grid import LON_LAT, TURN
+from fourlens.landcover.scenes.mosaic import Mosaic, NoMosaic, join_tiles
+from fourlens.landcover.scenes.offers import Contents, QualityLayer
+from fourlens.landcover.scenes.products import list_contents
 from fourlens.landcover.scenes.sampling import sample_scene
 from fourlens.landcover.scenes.scene import Scene
+from fourlens.landcover.scenes.separation import separate_scenes
 from fourlens.numeric.arrays import Floats
 from fourlens.runtime.scratch import Scratch
 
@@ -38,6 +42,12 @@ class OpenedScene(NamedTuple):
     """As `sample_scene` gives it."""
 
 
+class _Tile(NamedTuple):
+    scene: Scene
+    may_have_fill: bool
+    """That nothing declares, and that is to be left out."""
+
+
 def open_scene(
     files: Sequence[Source],
     options: SceneOptions,
@@ -48,21 +58,76 @@ def open_scene(
 
     `admit` may refuse the scene before its pixels are read.
     """
-    scratch = Scratch()
-    contents = products.list_contents(files, scratch)
-    choice = choose_bands(contents.offers, options.bands, like)
-    bands = [contents.offers[number - 1].open(scratch) for number in choice.numbers]
-    grid, notes = find_common_grid([band.raster for band in bands])
-    scene = Scene(grid, bands, grid.whole, scratch, notes=notes)
+    tiles, choice = _open_tiles(files, options, like)
+    return _finish(tiles, choice, options, admit)
 
-    if not grid.georeferenced:
-        notes.append(_NOT_GEOREFERENCED)
-    for layer in contents.layers:
-        if layer.kind == quality.OTHER:
-            if layer.content not in bands:
-                scene.notes.append(f"{layer.name} is taken for a quality layer, and left out.")
-        elif options.mask_clouds:
-            scene = _mask_clouds(scene, layer)
+
+def open_scenes(
+    files: Sequence[Source],
+    options: SceneOptions,
+    like: BandChoice | None,
+    admit: Callable[[Scene], None],
+    separate: bool,
+) -> list[OpenedScene]:
+    """The same for files that may hold several scenes, all with the first one's bands.
+
+    Unless they are said to be `separate`, only scenes that can be neither a stack nor a mosaic are.
+    """
+    opened: list[OpenedScene] = []
+    for own in ([[scene] for scene in separate_scenes(files)] if separate else []) or [list(files)]:
+        tiles, choice = _open_tiles(own, options, opened[0].bands if opened else like)
+        try:
+            found = [_finish(tiles, choice, options, admit)]
+        except NoMosaic:
+            found = [_finish([tile], choice, options, admit) for tile in tiles]
+        if separate and len(found) == 1:
+            found = [found[0]._replace(scene=replace(found[0].scene, name=own[0].name))]
+        opened += found
+    return opened
+
+
+def _open_tiles(
+    files: Sequence[Source], options: SceneOptions, like: BandChoice | None
+) -> tuple[list[_Tile], BandChoice]:
+    scratch = Scratch()
+    if like and not like.knows_downloads:
+        with suppress(Mismatch, InvalidOption):  # the model is not of files like these
+            return _open_listed(
+                list_contents(files, scratch, as_listed=True), options, like, scratch
+            )
+    return _open_listed(list_contents(files, scratch), options, like, scratch)
+
+
+def _open_listed(
+    listed: Sequence[Contents], options: SceneOptions, like: BandChoice | None, scratch: Scratch
+) -> tuple[list[_Tile], BandChoice]:
+    tiles, choices = [], []
+    for contents in listed:
+        choices.append(choose_bands(contents.offers, options.bands, like))
+        like = like or choices[0]
+        bands = [contents.offers[number - 1].open(scratch) for number in choices[-1].numbers]
+        grid, notes = find_common_grid([band.raster for band in bands])
+        scene = Scene(grid, bands, grid.whole, scratch, notes=notes, name=contents.name)
+        notes += contents.notes
+        if not grid.georeferenced:
+            notes.append(_NOT_GEOREFERENCED)
+        for layer in contents.layers:
+            if layer.kind == quality.OTHER:
+                if layer.content not in bands:
+                    scene.notes.append(f"{layer.name} is taken for a quality layer, and left out.")
+            elif options.mask_clouds:
+                scene = _mask_clouds(scene, layer)
+        tiles.append(_Tile(scene, options.mask_fill and not contents.declares_fill))
+    return tiles, choices[0]
+
+
+def _finish(
+    tiles: Sequence[_Tile],
+    choice: BandChoice,
+    options: SceneOptions,
+    admit: Callable[[Scene], None] | None,
+) -> OpenedScene:
+    scene = join_tiles([tile.scene for tile in tiles]) if len(tiles) > 1 else tiles[0].scene
     if mask := options.mask:
         named = quality.identify_kinds([mask.path.stem])[0]
         layer = QualityLayer(mask.path.name, options.mask_kind or named or "nonzero", mask)
@@ -71,8 +136,15 @@ def open_scene(
         scene = _clip(scene, options)
     if admit:
         admit(scene)
+    if isinstance(scene, Mosaic):
+        parts = [
+            fill.mask_fill(part, sample_scene(part))[0] if may_have_fill else part
+            for part, may_have_fill in tiles
+        ]
+        notes = dict.fromkeys([*scene.notes, *(note for part in parts for note in part.notes)])
+        scene = replace(scene, tiles=parts, notes=list(notes))
     sample = sample_scene(scene)
-    if options.mask_fill and not contents.declares_fill:
+    if len(tiles) == 1 and tiles[0].may_have_fill:
         scene, sample = fill.mask_fill(scene, sample)
     return OpenedScene(scene, choice, sample)
 
@@ -94,7 +166,9 @@ def _clip(scene: Scene, options: SceneOptions) -> Scene:
                 "`bbox` is in degrees, and the scene has no coordinate system. Leave it out.",
                 "bbox",
             )
-        outline = shapely.segmentize(shapely.box(*options.bbox), _BOX_SEGMENT)
+        west, south, east, north = options.bbox
+        box = shapely.box(west, south, east if east > west else east + TURN, north)
+        outline = shapely.segmentize(box, _BOX_SEGMENT)
         layers = [vectors.Layer("`bbox`", np.array([outline]), {}, LON_LAT)]
     shapes = np.concatenate([layer.in_pixels(grid, field) for layer in layers])
     area: Any = shapely.union_all(shapely.make_valid(shapes[~shapely.is_missing(shapes)]))

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from fourlens.landcover.scenes import rasters
+from fourlens.landcover.scenes import band_names, rasters
 from fourlens.landcover.scenes.rasters import Band
 from fourlens.numeric.arrays import Mask, Numbers
 
@@ -24,7 +24,6 @@ _NAMES = {
     OTHER: r"(?<![a-z])(QA|QC|MSK|C?Fmask|UDM2?|AOT|WVP|[SV][AZ]A|SR_AEROSOL|ATMOS_OPACITY"
     r"|ST_(CDIST|EMIS|EMSD|ATRAN|[DUT]RAD))(?![a-z])",
 }
-_BAND_NAME = re.compile(rf"(?<![a-z\d])({rasters.BAND_NAMES})(?![a-z\d])", re.IGNORECASE)
 
 _SCL_HIDDEN = (0, 1, 3, 8, 9, 10)  # fill, saturated, shadow, two kinds of cloud, cirrus
 _SCL_LAST_CLASS = 11
@@ -46,7 +45,7 @@ def identify_kinds(names: Sequence[str]) -> list[str | None]:
             continue  # a place or a project has that name
         for index in matches:
             # Where several say the same, a band's name counts for more: `B04_SCL_masked`.
-            if len(matches) == 1 or not _BAND_NAME.search(names[index]):
+            if len(matches) == 1 or not band_names.ANYWHERE.search(names[index]):
                 kinds[index] = kinds[index] or kind
     return kinds
 

@@ -18,13 +18,11 @@ from rasterio.errors import CRSError, RasterioError
 from fourlens.errors import UnreadableFile
 from fourlens.io.pictures import read_picture
 from fourlens.io.sources import Source
-from fourlens.landcover.scenes import formats, sidecars
+from fourlens.landcover.scenes import band_names, formats, sidecars
 from fourlens.landcover.scenes.grid import Grid
 from fourlens.numeric.arrays import Numbers
 from fourlens.runtime.scratch import Scratch
 
-BAND_NAMES = r"B\d{1,2}A?|coastal|blue|green|red|nir|swir[12]?"
-_NAMED = re.compile(rf"(?:^|[\W_])({BAND_NAMES})(?:_\d+m)?$", re.IGNORECASE)
 _NUMBERED = re.compile(r"(Band |Layer_)\d+")  # what ENVI and ERDAS call a band with no name
 _WRITTEN_PRECISION = 1e-5  # of a number that was written with six digits
 _OPAQUE = (1, 2**8 - 1, 2**16 - 1)
@@ -77,13 +75,13 @@ def read_bands(
         masked = MaskFlags.per_dataset in flags and MaskFlags.alpha not in flags
         striped = dataset.block_shapes[0][1] >= dataset.width
         raster = Raster(source.name, path, _grid(path, dataset), striped, masked, alpha)
-        from_file = _NAMED.search(source.path.stem) if dataset.count == 1 else None
+        from_file = band_names.name_in(source.path.stem) if dataset.count == 1 else None
         return [
             Band(
                 raster,
                 i + 1,
                 dataset.dtypes[i],
-                from_file[1] if from_file else _description(dataset, i),
+                from_file or _description(dataset, i),
                 dataset.scales[i],
                 dataset.offsets[i],
                 _nodata(dataset.nodatavals[i]),

@@ -1,7 +1,7 @@
 """A raster read on another raster's grid."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from rasterio.enums import Resampling
@@ -10,7 +10,7 @@ from rasterio.windows import Window
 
 from fourlens.landcover.scenes.grid import Grid
 from fourlens.landcover.scenes.rasters import Band
-from fourlens.numeric.arrays import Floats
+from fourlens.numeric.arrays import Floats, Integers, Mask
 
 _LATTICE = 16  # pixels; between two exact places, a bent grid is as good as straight
 
@@ -53,27 +53,44 @@ class _Nearest:
         if out is None:
             out = np.empty((*np.shape(indexes), window.height, window.width), np.float32)
         out[:] = np.nan
-        places = self._places(window)
-        inside = self.own.holds(places.reshape(-1, 2)).reshape(places.shape[:2])
-        if inside.any():
-            pixels = places[inside].astype(int)
-            low, high = pixels.min(axis=0), pixels.max(axis=0)
-            numbers = self.dataset.read(indexes, window=Window(*low, *(high - low + 1)))
-            columns, rows = (pixels - low).T
-            found = numbers[..., rows, columns]
-            out[..., inside] = np.where(found == self.nodata, np.nan, found)
+        if nearest := find_nearest(self.own, self.grid, window):
+            numbers = self.dataset.read(indexes, window=nearest.box)
+            found = numbers[..., nearest.rows, nearest.columns]
+            out[..., nearest.inside] = np.where(found == self.nodata, np.nan, found)
         return out
 
-    def _places(self, window: Window) -> Floats:
-        """`(rows, columns, 2)`: where the centres of a window's pixels lie in the raster."""
-        from scipy.ndimage import map_coordinates
 
-        steps = [np.arange(*span) / _LATTICE for span in window.toranges()]
-        nodes = [np.arange(int(step[0]), int(step[-1]) + 2) for step in steps]
-        rows, columns = np.meshgrid(*nodes, indexing="ij")
-        centres = np.column_stack([columns.ravel(), rows.ravel()]) * _LATTICE + 0.5
-        exact = self.own.to_pixels(self.grid.to_map(centres), self.grid.crs)
-        between = np.meshgrid(*(step - int(step[0]) for step in steps), indexing="ij")
-        return np.dstack(
-            [map_coordinates(axis.reshape(rows.shape), between, order=1) for axis in exact.T]
-        )
+class NearestPixels(NamedTuple):
+    inside: Mask
+    """Those of a window's pixels that lie on the raster."""
+    box: Window
+    """The part of the raster that they need, and below, the place of each in it."""
+    rows: Integers
+    columns: Integers
+
+
+def find_nearest(own: Grid, grid: Grid, window: Window) -> NearestPixels | None:
+    """The pixels of a raster's `own` grid under a window of another; None if there are none."""
+    places = _find_places(own, grid, window)
+    inside = own.holds(places.reshape(-1, 2)).reshape(places.shape[:2])
+    if not inside.any():
+        return None
+    pixels = places[inside].astype(int)
+    low, high = pixels.min(axis=0), pixels.max(axis=0)
+    columns, rows = (pixels - low).T
+    return NearestPixels(inside, Window(*low.tolist(), *(high - low + 1).tolist()), rows, columns)
+
+
+def _find_places(own: Grid, grid: Grid, window: Window) -> Floats:
+    """`(rows, columns, 2)`: where the centres of a window's pixels lie in the raster."""
+    from scipy.ndimage import map_coordinates
+
+    steps = [np.arange(*span) / _LATTICE for span in window.toranges()]
+    nodes = [np.arange(int(step[0]), int(step[-1]) + 2) for step in steps]
+    rows, columns = np.meshgrid(*nodes, indexing="ij")
+    centres = np.column_stack([columns.ravel(), rows.ravel()]) * _LATTICE + 0.5
+    exact = own.to_pixels(grid.to_map(centres), grid.crs)
+    between = np.meshgrid(*(step - int(step[0]) for step in steps), indexing="ij")
+    return np.dstack(
+        [map_coordinates(axis.reshape(rows.shape), between, order=1) for axis in exact.T]
+    )

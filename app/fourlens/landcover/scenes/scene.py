@@ -60,6 +60,7 @@ class Scene:
     """A shapely shape in pixels. Outside it, nothing is mapped."""
     resampling: Resampling = Resampling.bilinear
     notes: list[str] = field(default_factory=list)
+    name: str = "the scene"
 
     @property
     def band_names(self) -> list[str]:
@@ -84,6 +85,14 @@ class Scene:
     def is_striped(self) -> bool:
         return any(band.raster.striped for band in self.bands)
 
+    @property
+    def rasters(self) -> list[Raster]:
+        """Every file that it reads."""
+        return [band.raster for band in (*self.bands, *(band for band, _ in self.clouds))]
+
+    def open_reader(self) -> "Reader":
+        return Reader(self)
+
     def is_aligned(self, band: Band) -> bool:
         return band.raster.grid == self.grid or not band.raster.grid.georeferenced
 
@@ -98,15 +107,14 @@ class Scene:
 
     def each(self, work: Callable[["Reader", Window], T], windows: Iterable[Window]) -> Iterator[T]:
         """`work` on every window, on all cores and in order."""
-        with closing(Reader(self)) as reader:
+        with closing(self.open_reader()) as reader:
             yield from parallel_map(lambda window: work(reader, window), windows)
 
     def each_anywhere(self, work: Callable[["Reader", Window], T]) -> Iterator[T]:
         """`work` on all of the extent, on a cluster if one is in use. It must be picklable."""
         if not on_cluster():
             return self.each(work, self.windows())
-        bands = [*self.bands, *(band for band, _ in self.clouds)]
-        if any(self.scratch.path in band.raster.path.parents for band in bands):
+        if any(self.scratch.path in raster.path.parents for raster in self.rasters):
             message = (
                 "A cluster's workers read the scene themselves. Give it as unpacked GeoTIFF "
                 "or JPEG 2000 files."
@@ -143,16 +151,25 @@ class Scene:
 
     def at(self, pixels: Integers) -> Floats:
         """`(points, bands)` values at `(points, 2)` columns and rows."""
+
+        def look(reader: Reader, window: Window, inside: Integers) -> Floats:
+            return self.values(reader.read(window), inside[:, 1], inside[:, 0])
+
+        return self.look_up(pixels, look)
+
+    def look_up(
+        self, pixels: Integers, look: Callable[["Reader", Window, Integers], Floats]
+    ) -> Floats:
+        """A row for each pixel. `look` gets a box around some, and their places in it."""
         groups, members = self.grid.by_block(pixels, _SMALL_TILE, _SMALL_TILE), {}
         for group in groups:
             low, high = pixels[group].min(axis=0), pixels[group].max(axis=0)
             members[Window(*low.tolist(), *(high - low + 1).tolist())] = group
 
-        def look(reader: Reader, window: Window) -> Floats:
-            columns, rows = (pixels[members[window]] - (window.col_off, window.row_off)).T
-            return self.values(reader.read(window), rows, columns)
+        def work(reader: Reader, window: Window) -> Floats:
+            return look(reader, window, pixels[members[window]] - (window.col_off, window.row_off))
 
-        return np.vstack(list(self.each(look, members)))[np.argsort(np.concatenate(groups))]
+        return np.vstack(list(self.each(work, members)))[np.argsort(np.concatenate(groups))]
 
 
 class Reader:
@@ -168,8 +185,20 @@ class Reader:
 
     def read(self, window: Window) -> Tile:
         scene = self._scene
+        numbers, hidden = self._read_bands(window)
+        hidden += [border.read(window) for border in scene.borders]
+        hidden += _fill_masks(numbers, scene.fill_numbers)
+        for band, kind in scene.clouds:
+            with formats.reading(band.raster.name):
+                flags = self._dataset(band, Resampling.nearest).read(band.index, window=window)
+            hidden.append(quality.find_hidden(flags, kind))
+        return Tile(window, numbers, np.any(hidden, axis=0) if hidden else None)
+
+    def _read_bands(self, window: Window) -> tuple[Numbers, list[Mask]]:
+        """The numbers, and what the files' own masks leave out."""
+        scene = self._scene
         numbers = np.empty((len(scene.bands), window.height, window.width), scene.dtype)
-        hidden, done = [border.read(window) for border in scene.borders], 0
+        hidden, done = [], 0
         for raster, group in itertools.groupby(scene.bands, lambda band: band.raster):
             bands = list(group)
             with formats.reading(raster.name):
@@ -181,12 +210,7 @@ class Reader:
                 if raster.alpha:
                     hidden.append(~(dataset.read(raster.alpha, window=window) > 0))
             done += len(bands)
-        hidden += _fill_masks(numbers, scene.fill_numbers)
-        for band, kind in scene.clouds:
-            with formats.reading(band.raster.name):
-                flags = self._dataset(band, Resampling.nearest).read(band.index, window=window)
-            hidden.append(quality.find_hidden(flags, kind))
-        return Tile(window, numbers, np.any(hidden, axis=0) if hidden else None)
+        return numbers, hidden
 
     def _dataset(self, band: Band, resampling: Resampling) -> Any:
         key, grid = (threading.get_ident(), band.raster, resampling), self._scene.grid
@@ -211,5 +235,5 @@ def _fill_masks(numbers: Numbers, fill_numbers: Sequence[np.number]) -> Iterator
 
 
 def _work_alone(scene: Scene, work: Callable[[Reader, Window], T], window: Window) -> T:
-    with closing(Reader(scene)) as reader:
+    with closing(scene.open_reader()) as reader:
         return work(reader, window)

@@ -20,8 +20,8 @@ from fourlens.landcover.labels.marks import read_marks
 from fourlens.landcover.legend import Legend
 from fourlens.landcover.options import LabelOptions, SceneOptions
 from fourlens.landcover.reports import ColouredLabels, LabelChange, Labels, SceneReport
+from fourlens.landcover.scenes.antimeridian import to_degrees
 from fourlens.landcover.scenes.composites import choose_rgb
-from fourlens.landcover.scenes.grid import LON_LAT, reproject
 from fourlens.landcover.scenes.opening import open_scene
 from fourlens.landcover.workbench import pyramid
 from fourlens.runtime.scratch import atomic_write
@@ -48,12 +48,12 @@ class KeptScene:
 
     def save_labels(self, labels: Labels) -> ColouredLabels:
         """Replace all of the labels."""
-        with self._locked():
+        with self.locked():
             return _store_labels(labels, self.folder)
 
     def change_labels(self, change: LabelChange) -> ColouredLabels:
         """Add and remove some labels, and keep whatever others have saved meanwhile."""
-        with self._locked():
+        with self.locked():
             return _store_labels(change.apply_to(self.labels()), self.folder)
 
     def geojson(self) -> Source:
@@ -61,13 +61,13 @@ class KeptScene:
         grid = pyramid.open_pyramid(self.source).scene.grid
         labels, features = self.labels(), []
         for shape in sorted(labels.shapes, key=lambda shape: labels.classes.index(shape.label)):
-            points = reproject(grid.to_map(np.array(shape.points)), grid.crs, LON_LAT)
+            points = grid.to_map(np.array(shape.points))
             geometry = shapely.Polygon(points) if len(points) > 2 else shapely.Point(points[0])
             features.append(
                 {
                     "type": "Feature",
                     "properties": {"class": shape.label},
-                    "geometry": geometry.__geo_interface__,
+                    "geometry": to_degrees(geometry, grid).__geo_interface__,
                 }
             )
         collection = {"type": "FeatureCollection", "features": features}
@@ -85,12 +85,12 @@ class KeptScene:
         return csv_bytes(rows)
 
     def delete(self) -> None:
-        with tempfile.TemporaryDirectory(dir=home.folder("tmp")) as scratch, self._locked():
+        with tempfile.TemporaryDirectory(dir=home.folder("tmp")) as scratch, self.locked():
             self.folder.rename(Path(scratch, "deleted"))
             home.flush(self.folder.parent)
 
     @contextmanager
-    def _locked(self) -> Iterator[None]:
+    def locked(self) -> Iterator[None]:
         """One lock serves all scenes, since a scene's own folder may go while others wait for it."""
         with home.locked("scenes"):
             if not self.folder.exists():
@@ -109,6 +109,7 @@ def create(files: list[Source], options: SceneOptions) -> KeptScene:
         bands=scene.band_names,
         shown_bands=[band + 1 for band in choose_rgb(scene.band_names)],
         notes=scene.notes,
+        context=None,
     )
     with tempfile.TemporaryDirectory(dir=home.folder("tmp")) as scratch:
         draft = KeptScene(Path(scratch, "draft"), report)

@@ -1,6 +1,7 @@
 """A screenful of a kept scene, or of the map that its labels give."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 from rasterio.windows import Window
@@ -9,6 +10,7 @@ from fourlens.errors import InvalidOption
 from fourlens.landcover.algorithms.bayes_rule import BayesRule
 from fourlens.landcover.api import classify
 from fourlens.landcover.legend import UNLIKE_COLOUR, Legend
+from fourlens.landcover.maps.land_map import LandMap
 from fourlens.landcover.options import ClassifyOptions, ViewOptions
 from fourlens.landcover.scenes.composites import draw_composite
 from fourlens.landcover.scenes.grid import Grid
@@ -18,6 +20,7 @@ from fourlens.landcover.workbench.kept_scenes import KeptScene
 from fourlens.numeric.arrays import Floats, Pixels
 
 _MOST_VALUES = 2**25  # in one view, which bounds its memory however many bands there are
+_MOST_EXACT_PIXELS = 2**23  # about half a second; a wider view shows the Bayes rule alone
 _DOUBT_COLOUR = (255, 214, 0)
 _DOUBTFUL = 60  # percent; up to this confidence, the colour of doubt is opaque
 
@@ -30,9 +33,15 @@ def draw_view(kept: KeptScene, options: ViewOptions) -> Pixels:
     if options.layer == "scene":
         return _draw_scene(scene, sample, tile, options.bands or kept.report.shown_bands)
 
-    land = classify(kept.source, ClassifyOptions(labels=[kept.geojson()], priors=options.priors))
-    rule = BayesRule(land.classifier.signatures, land.priors, *scene.calibration)
-    classes, confidence = rule.classify(tile.numbers, graded=True)
+    chosen = ClassifyOptions(
+        labels=[kept.geojson()], priors=options.priors, context=kept.report.context
+    )
+    land = classify(kept.source, chosen)
+    if land.classifier.context and window.width * window.height <= _MOST_EXACT_PIXELS:
+        classes, confidence = _map_exactly(land, window, shape)
+    else:
+        rule = BayesRule(land.classifier.signatures, land.priors, *scene.calibration)
+        classes, confidence = rule.classify(tile.numbers, graded=True)
     if options.layer == "doubt":
         picture = _draw_doubt(confidence)
     else:
@@ -40,6 +49,18 @@ def draw_view(kept: KeptScene, options: ViewOptions) -> Pixels:
     picture[confidence == 0] = *UNLIKE_COLOUR, 255
     picture[tile.hidden] = 0
     return picture
+
+
+def _map_exactly(land: LandMap, window: Window, shape: tuple[int, int]) -> Pixels:
+    """Classes and confidence. The second step needs every pixel, whatever the view's scale."""
+    planes = np.empty((2, window.height, window.width), np.uint8)
+    for piece in replace(land, scene=replace(land.scene, extent=window)).pieces(graded=True):
+        planes[:, *piece.window.toslices()] = piece.classes, piece.confidence
+    rows, columns = (
+        ((np.arange(shown) + 0.5) * whole / shown).astype(int)
+        for shown, whole in zip(shape, planes.shape[1:], strict=True)
+    )
+    return planes[:, rows[:, None], columns]
 
 
 def _choose_window(numbers: list[int], grid: Grid) -> Window:

@@ -3,13 +3,30 @@
 from flask import Response, redirect, render_template, url_for
 from flask.typing import ResponseReturnValue
 
+from fourlens.core.fields import fields
 from fourlens.core.operation import Operation
 from fourlens.core.reports import Report
+from fourlens.errors import UnusableExamples
 from fourlens.io.encoding import encode_jpeg, encode_png
 from fourlens.landcover import api
-from fourlens.landcover.options import ExportOptions, SceneOptions, ViewOptions
-from fourlens.landcover.reports import ColouredLabels, LabelChange, Labels, SceneReport
+from fourlens.landcover.options import (
+    ExportOptions,
+    SampleExportOptions,
+    SampleOptions,
+    SceneOptions,
+    ViewOptions,
+)
+from fourlens.landcover.reports import (
+    Answer,
+    AreaReport,
+    ColouredLabels,
+    KeptSampleReport,
+    LabelChange,
+    Labels,
+    SceneReport,
+)
 from fourlens.landcover.workbench import kept_scenes, synthetic, views
+from fourlens.landcover.workbench.kept_sample import KeptSample
 from fourlens.web import rest, uploads
 from fourlens.web.pages import Page, pipeline_blueprint
 from fourlens.web.rest import route
@@ -31,11 +48,14 @@ blueprint = pipeline_blueprint(
             api.COMPARE,
             "Compare dates",
             "Compare",
-            ["label"],
+            ["label", "model"],
             ["png"],
             ["geotiff"],
             ("The earlier map", "The later map"),
         ),
+        Page(api.SAMPLE, "Draw a sample", "Draw", ["size"], downloads=["csv", "gpkg"]),
+        Page(api.ESTIMATE, "Estimate areas", "Estimate", ["labels"], downloads=["csv"]),
+        Page(api.RIVERS, "Trace rivers", "Trace", ["label"], ["png"], ["gpkg"]),
     ],
     {"scenes": "Label a scene"},
 )
@@ -113,10 +133,56 @@ def export_labels(scene_id: str, options: ExportOptions) -> Response:
     return rest.content(content, f"labels.{options.format}", True)
 
 
+@route(
+    blueprint, f"POST {_SCENE}/sample", answer=KeptSampleReport, options=SampleOptions, status=201
+)
+def draw_sample(scene_id: str, options: SampleOptions) -> KeptSampleReport:
+    """Map a scene from its labels, keep that map, and draw a random sample from it."""
+    with kept_scenes.using(scene_id) as kept:
+        return KeptSample(kept).draw(options)
+
+
+@route(blueprint, f"GET {_SCENE}/sample", answer=KeptSampleReport)
+def show_sample(scene_id: str) -> KeptSampleReport:
+    """Get the points of a scene's sample, and the answers so far."""
+    return KeptSample(kept_scenes.find(scene_id)).report()
+
+
+@route(blueprint, f"DELETE {_SCENE}/sample")
+def delete_sample(scene_id: str) -> None:
+    """Delete a scene's sample, with its answers."""
+    KeptSample(kept_scenes.find(scene_id)).delete()
+
+
+@route(blueprint, f"PUT {_SCENE}/sample/points/<int:number>", body=Answer)
+def answer_point(scene_id: str, number: int) -> None:
+    """Say what one point of the sample is on the ground. They are numbered from 1."""
+    KeptSample(kept_scenes.find(scene_id)).answer(number, rest.json_body(Answer).label)
+
+
+@route(blueprint, f"GET {_SCENE}/sample/estimate", answer=AreaReport)
+def estimate_scene(scene_id: str) -> AreaReport:
+    """Give the sampled map's areas and accuracies with 95% intervals, from the answers so far."""
+    return KeptSample(kept_scenes.find(scene_id)).estimate()
+
+
+@route(
+    blueprint, f"GET {_SCENE}/sample/export", options=SampleExportOptions, suffixes=[".csv", ".tif"]
+)
+def export_sample(scene_id: str, options: SampleExportOptions) -> Response:
+    """Export a scene's sample, or the map that it was drawn from."""
+    with kept_scenes.using(scene_id) as kept:
+        if options.format == "csv":
+            return rest.content(KeptSample(kept).csv(), "sample.csv", True)
+        return rest.download(KeptSample(kept).map_path)
+
+
 def _on_kept_scenes(operation: Operation) -> None:
     def run(scene_id: str) -> Response:
         with kept_scenes.using(scene_id) as kept:
             options = uploads.options(operation.options, labels=[kept.geojson()])
+            if not ({"context", "model"} & options.model_fields_set):
+                options = options.model_copy(update={"context": kept.report.context})
             return rest.respond(operation, [kept.source], options)
 
     run.__name__ = f"{operation.verb}_scene"
@@ -157,3 +223,23 @@ def example() -> ResponseReturnValue:
 @blueprint.get(_SCENE)
 def scene(scene_id: str) -> str:
     return render_template("landcover/scene.html", scene=kept_scenes.find(scene_id).report)
+
+
+@blueprint.get(f"{_SCENE}/sample")
+def scene_sample(scene_id: str) -> str:
+    kept = kept_scenes.find(scene_id)
+    sample, report, lacking = KeptSample(kept), None, None
+    if is_drawn := sample.exists:
+        try:
+            report = sample.estimate()
+        except UnusableExamples as error:
+            lacking = str(error)
+    return render_template(
+        "landcover/scene_sample.html",
+        scene=kept.report,
+        is_drawn=is_drawn,
+        report=report,
+        lacking=lacking,
+        fields=fields(SampleOptions),
+        problem=None,
+    )

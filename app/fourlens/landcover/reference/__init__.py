@@ -1,0 +1,1 @@
+"""A random sample of a map, its reference labels, and the areas and accuracies that follow."""
