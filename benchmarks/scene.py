@@ -19,6 +19,8 @@ from fourlens import landcover
 from fourlens.landcover.maps.geotiff import write_map
 from fourlens.landcover.scenes.grid import split_window
 
+MEMORY = {"off": 200, "on": 300}
+"""The most megabytes over idle, without and with the second step."""
 PROFILE = {
     "crs": 32633,
     "transform": Affine(10, 0, 5e5, 0, -10, 4e6),
@@ -40,6 +42,7 @@ def make(path, side):
         for window in split_window(Window(0, 0, side, side), 1024, 1024):
             part = repeated[:, window.row_off % 2000 :, window.col_off % 2000 :]
             out.write(part[:, : window.height, : window.width], window=window)
+    os.sync()  # else the disk is still being written while the scene is timed
     spots = rng.integers(side, size=(150, 2))
     classes = truth[spots[:, 1] % 2000, spots[:, 0] % 2000].astype(int)
     np.savetxt(
@@ -53,10 +56,15 @@ def make(path, side):
     return tile[:, spots[:, 1] % 2000, spots[:, 0] % 2000].T, classes
 
 
-def ours(path, cog=False, labels=False):
-    options = landcover.ClassifyOptions(
-        **{"labels": path.with_suffix(".csv")} if labels else {"model": "m"}
-    )
+def train(path):
+    labels = path.with_suffix(".csv")
+    landcover.train(path, landcover.TrainOptions(name="m", labels=labels, context="on"))
+
+
+def ours(path, cog=False, labels=False, context="off"):
+    """Its classes are too clear for the second step to come on by itself."""
+    teacher = {"labels": path.with_suffix(".csv")} if labels else {"model": "m"}
+    options = landcover.ClassifyOptions(**teacher, context=context)
     write_map(landcover.classify(path, options), path.with_name("map.tif"), cog)
 
 
@@ -85,12 +93,11 @@ def peak_mb():
     return int(Path("/proc/self/status").read_text().split("VmHWM:")[1].split()[0]) / 1024
 
 
-def in_process(path, cores):
-    """Seconds, and megabytes over idle, in a process of its own."""
+def in_process(path, cores, context="off"):
+    """Seconds with the file cached and not, and megabytes over idle, in a process of its own."""
     environment = {**os.environ, "FOURLENS_CORES": str(cores)}
-    return map(
-        float, subprocess.check_output([sys.executable, __file__, path], env=environment).split()
-    )
+    command = [sys.executable, __file__, path, context]
+    return map(float, subprocess.check_output(command, env=environment).split())
 
 
 def main():
@@ -99,12 +106,14 @@ def main():
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "scene.tif")
         qda = QuadraticDiscriminantAnalysis().fit(*make(path, 8000))
-        landcover.train(path, landcover.TrainOptions(name="m", labels=path.with_suffix(".csv")))
+        train(path)
         reading = seconds(lambda: read(path), 3, time.process_time)
         for what, options, goal in (
             ("a tiled GeoTIFF", {}, 1.5),
             ("a COG", {"cog": True}, 2),
-            ("a tiled GeoTIFF, from 150 points", {"labels": True}, 1.5),
+            ("a tiled GeoTIFF, from 150 points", {"labels": True, "context": None}, 1.5),
+            ("a tiled GeoTIFF, with the second step", {"context": "on"}, 3),
+            ("the same, from 150 points", {"labels": True, "context": "on"}, 3),
         ):
             used = seconds(lambda: ours(path, **options), 3, time.process_time)
             line(
@@ -120,24 +129,38 @@ def main():
             seconds(lambda: with_qda(path, qda), 1),
             4,
         )
-        (one, _), (two, memory) = in_process(path, 1), in_process(path, 2)
-        faster("on two cores", two, "on one", one, 1.7)
-        line(f"{memory:.0f} MB over idle, against 200", memory / 200, 1, True)
+        (one, *_), small = in_process(path, 1), {c: list(in_process(path, 2, c)) for c in MEMORY}
+        faster("on two cores", small["off"][0], "on one", one, 1.7)
         make(path, 25_300)
-        longer, memory = in_process(path, 2)
-        line(f"ten times the pixels: {memory:.0f} MB over idle, against 200", memory / 200, 1, True)
-        line(f"ten times the pixels: {longer:.1f} s", longer / two, 11, True)
+        for context, most in MEMORY.items():
+            *shorter, less = small[context]
+            *longer, more = in_process(path, 2, context)
+            for size, used in (("", less), ("ten times the pixels, ", more)):
+                what = f"{size}context={context}: {used:.0f} MB over idle, against {most}"
+                line(what, used / most, 1, True)
+            states = ("cached, as far as memory allows", "both from the disk")
+            for state, short, long in zip(states, shorter, longer, strict=True):
+                what = f"ten times the pixels, context={context}, {state}"
+                line(f"{what}: {long:.1f} s against {short:.2f} s", long / short, 11, True)
 
 
-def measure(path):
+def from_the_disk(path, context):
+    with path.open("rb") as file:
+        os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
+    start = time.perf_counter()
+    ours(path, context=context)
+    return time.perf_counter() - start
+
+
+def measure(path, context):
     landcover.api.warm_up()
     idle = peak_mb()
-    landcover.train(path, landcover.TrainOptions(name="m", labels=path.with_suffix(".csv")))
-    start = time.perf_counter()
-    ours(path)
-    elapsed = time.perf_counter() - start
-    ours(path, cog=True)
-    print(elapsed, peak_mb() - idle)
+    train(path)
+    cached = seconds(lambda: ours(path, context=context), 1)
+    uncached = from_the_disk(path, context)
+    ours(path, cog=True, context=context)
+    print(cached, uncached, peak_mb() - idle)
 
 
-measure(Path(sys.argv[1])) if sys.argv[1:] else main()
+if __name__ == "__main__":
+    measure(Path(sys.argv[1]), sys.argv[2]) if sys.argv[1:] else main()
