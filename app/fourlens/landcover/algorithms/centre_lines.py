@@ -184,7 +184,7 @@ def _cut_sections(ground: Pixels, course: _Course) -> Floats:
     if not branch.tips[1]:
         is_own &= along[-1] - along > branch.radii[-1]
     if is_own.any():
-        return sections[is_own]
+        return np.asarray(sections[is_own])
     across = (branch.radii - 0.5)[:, None] * normals
     return np.stack([centres + across, centres - across], axis=1)
 
