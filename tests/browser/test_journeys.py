@@ -10,6 +10,7 @@ import rasterio
 from playwright.sync_api import expect
 
 import made
+import office
 from fourlens.io.sources import Source
 
 
@@ -30,6 +31,12 @@ def downloaded(page, name):
     with page.expect_download() as download:
         press(page, name)
     return download.value.path()
+
+
+def leave_text_out(page):
+    """The drawn pages differ in layout alone."""
+    page.get_by_text("More options").click()
+    page.get_by_label("Text", exact=True).select_option("no")
 
 
 def choose_folder(page, folder):
@@ -129,7 +136,8 @@ def test_documents(page, accessible, tmp_path):
     expect(page.get_by_role("row", name="review: blank")).to_be_visible()
     press(page, "Teach your types")
     choose_folder(page, made.written(made.pages(each=6), tmp_path / "types"))
-    page.get_by_label("Name").fill("own")
+    page.get_by_label("Name", exact=True).fill("own")
+    leave_text_out(page)
     press(page, "Train")
     expect(page.get_by_text("Saved own, version 1")).to_be_visible()
     accessible()
@@ -159,6 +167,24 @@ def test_documents(page, accessible, tmp_path):
     expect(page.get_by_text("Labels: chart, columns, letter, table")).to_be_visible()
 
 
+def test_a_newcomer_sorts_an_inbox_with_no_example(page, accessible):
+    press(page, "Documents")
+    press(page, "pick from ready-made types")
+    page.get_by_label("contract", exact=True).uncheck()
+    page.get_by_label("Your own types").fill("recipe: bake flour and eggs in the oven\nlease: rent")
+    accessible()
+    press(page, "Train")
+    expect(
+        page.get_by_text("Labels: bank statement, insurance, invoice, lease, letter")
+    ).to_be_visible()
+    expect(page.get_by_text("goes by words and layout alone")).to_be_visible()
+    press(page, "Use it")
+    page.set_input_files("#file", files(office.paper("recipe", name="cake.pdf")))
+    press(page, "Tell the types")
+    expect(page.get_by_role("row", name="1 recipe")).to_contain_text("the file")
+    assert "Preheat the oven" in " ".join(downloaded(page, "text").read_text().split())
+
+
 def test_an_upload_that_is_cut_off_goes_on_and_each_file_counts_once(page, tmp_path):
     small = made.saved(made.page("table")[::10, ::10], "a.png").content
     folder = made.written([Source(f"{n}.png", small) for n in range(1100)], tmp_path / "batch")
@@ -173,6 +199,7 @@ def test_an_upload_that_is_cut_off_goes_on_and_each_file_counts_once(page, tmp_p
     page.goto("/documents/sort")
     page.route("**/files", cut_off_after_ten)
     choose_folder(page, folder)
+    leave_text_out(page)
     press(page, "Sort")
     expect(page.get_by_text("Cut off.")).to_be_visible()
     page.unroute("**/files")
@@ -184,6 +211,7 @@ def test_an_upload_that_is_cut_off_goes_on_and_each_file_counts_once(page, tmp_p
         "request", lambda request: request.url.endswith("/files") and sent.append(request.method)
     )
     choose_folder(page, folder)
+    leave_text_out(page)
     press(page, "Sort")
     expect(page.get_by_text("Download the csv")).to_be_visible(timeout=300_000)
     rows = list(
@@ -205,6 +233,9 @@ def test_hair_and_regions(page, accessible):
     page.locator(".clickable img").click(position={"x": 125 * scale, "y": 40 * scale})
     expect(page.locator(".pin")).to_have_count(1)
     assert not made.opened(downloaded(page, "mask").read_bytes())[40, 125]
+    dyed = page.locator(".clickable img").get_attribute("src")
+    page.get_by_label("Shade").select_option("ash-blonde")
+    expect(page.locator(".clickable img")).not_to_have_attribute("src", dyed)
     assert page.evaluate("document.documentElement.scrollWidth") == 390
     accessible()
 
