@@ -31,10 +31,10 @@ DRAWS, EACH = 3, 3
 recognise, readings = ocr.recognise, {}
 
 
-def remembered(page, language):
+def remembered(page, *options):
     """Several models see each scan, and Tesseract would read it the same each time."""
     key = zlib.crc32(np.ascontiguousarray(page))
-    return readings.get(key) or readings.setdefault(key, recognise(page, language))
+    return readings.get(key) or readings.setdefault(key, recognise(page, *options))
 
 
 def draw(seed):
@@ -187,6 +187,12 @@ for fold in range(4):
     model = teach(f"part{fold}", taught, taught)
     passed += [ask(model, s).report.label is not None for label, s in files if label in untaught]
 print(f"documents of untaught types that skip review: {np.mean(passed):.1%}", flush=True)
+passed = []
+for fold in range(4):
+    known = sorted(lines)[fold::4]
+    model = teach(f"few{fold}", {known[0]: train[known[0]][:1]}, known)
+    passed += [ask(model, s).report.label is not None for label, s in files if label not in known]
+print(f"the same with three or four lines and one example: {np.mean(passed):.1%}", flush=True)
 
 for kind, versions in (("files", files), ("scans", [(label, as_scan(s)) for label, s in files])):
     score(f"{kind}, {EACH} of each", plain, versions)

@@ -16,7 +16,7 @@ from fourlens.documents.reading import ReadPage, read_page
 from fourlens.documents.reports import PageAnswer
 from fourlens.documents.scans.orientation import turn
 from fourlens.documents.scans.pages import ScannedPage, TypedPage
-from fourlens.documents.scans.separators import is_coded_sheet
+from fourlens.documents.scans.separators import judge_codes
 from fourlens.documents.text import ocr
 from fourlens.documents.text.reader import PageText, Reader
 from fourlens.documents.text.words import PageWords
@@ -69,13 +69,15 @@ class PageClassifier:
             ocr.check_installed("text")
         evidence = self.model.observe(read if self.with_text else replace(read, text=None))
         verdict = self.model.judge([evidence])
-        obstacle = self._find_obstacle(page, verdict)
+        code = self._find_separator_code(page)
+        obstacle = self._find_obstacle(page, verdict, bool(code))
         answer = self._answer(
             page.number,
             verdict,
             obstacle,
             read=read.text.origin if read.text else None,
             blank=page.blank,
+            may_be_content=code == "stands alone",
             shows_through=page.shows_through,
             rotation=0 if obstacle in ("blank", "photograph") else 90 * read.oriented.turns,
         )
@@ -105,25 +107,25 @@ class PageClassifier:
         label = None if review else candidates[0].label
         return PageAnswer(page=number, label=label, candidates=candidates, review=review, **more)
 
-    def _find_obstacle(self, page: ScannedPage, verdict: Verdict) -> str | None:
+    def _find_obstacle(self, page: ScannedPage, verdict: Verdict, has_code: bool) -> str | None:
         if page.blank:
             return "blank"
         best = self.model.labels[verdict.probabilities.argmax()]
         photograph = page.photograph and best not in self.model.photographic_types
         # A coloured separator sheet can look like a photograph, but then like its examples too.
         is_named = best == self.options.separator and (verdict.familiar or not photograph)
-        if is_named or self._shows_separator_code(page):
+        if is_named or has_code:
             return "separator"
         if photograph:
             return "photograph"
         return "unsure" if page.may_be_back else None
 
-    def _shows_separator_code(self, page: ScannedPage) -> bool:
-        if page.text_layer and len(page.text_layer.body) > _MOST_ON_A_SEPARATOR:
-            return False
-        return is_patch_sheet(page.pixels) or (
-            bool(self.options.split) and is_coded_sheet(page.pixels)
-        )
+    def _find_separator_code(self, page: ScannedPage) -> str | None:
+        if page.blank or (page.text_layer and len(page.text_layer.body) > _MOST_ON_A_SEPARATOR):
+            return None
+        if is_patch_sheet(page.pixels):
+            return "says so"
+        return judge_codes(page.pixels) if self.options.split else None
 
     def _profile(self, page: ScannedPage, read: ReadPage, evidence: Any) -> PageProfile:
         """Cuts were learned on the starter's features, so a model with others does not lend its own."""

@@ -9,7 +9,14 @@ from fourlens.core.scores import Candidate, agreement
 from fourlens.documents.answering import PageClassifier
 from fourlens.documents.classification import THUMBNAIL_SIDE, classify_file
 from fourlens.documents.options import ClassifyOptions, EvaluateOptions
-from fourlens.documents.reports import Duplicate, Judgement, Mistake, ReviewStep, measure_share
+from fourlens.documents.reports import (
+    Duplicate,
+    Judgement,
+    Mistake,
+    ReviewStep,
+    find_cover,
+    measure_share,
+)
 from fourlens.documents.scans.pages import render_upright
 from fourlens.errors import TooLarge, UnreadableFile, UnusableExamples
 from fourlens.io import charts
@@ -95,7 +102,7 @@ def _test(truth: str, source: Source, options: ClassifyOptions) -> _Tested | str
     except (UnreadableFile, TooLarge) as error:
         return str(error)
     answer = result.report
-    cover = next((page for page in answer.pages if page.is_printed), answer.pages[0])
+    cover = find_cover(answer.pages)
     if cover.error:
         return cover.error
     best, thumbnail = (answer.candidates or cover.candidates)[0], None

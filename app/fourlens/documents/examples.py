@@ -57,7 +57,7 @@ def _read_text(page: ScannedPage, reader: Reader) -> str | None:
     text = read_page(
         page, load_starter_network() if page.ocr_pixels is not None else None, reader
     ).text
-    return text.body.encode(errors="replace").decode() if text else None
+    return text.body if text else None
 
 
 def check_enough(examples: Sequence[Example], described: Collection[str] = ()) -> None:

@@ -3,7 +3,7 @@
 import re
 from typing import TYPE_CHECKING, Annotated, Literal
 
-from pydantic import AfterValidator, Field
+from pydantic import AfterValidator, BeforeValidator, Field
 
 from fourlens.core.network_options import NetworkOptions
 from fourlens.core.options import Listed, NewName, Options
@@ -26,11 +26,16 @@ def _check_pattern(pattern: str) -> str:
     return pattern
 
 
+def _spell_everyday(typed: object) -> object:
+    plain = str(typed).casefold().replace("_", " ").replace("-", " ")
+    return next((name for name in EVERYDAY_TYPES if name.casefold() == plain), typed)
+
+
 Language = Annotated[str, AfterValidator(_check_language)]
 if TYPE_CHECKING:
     EverydayType = str
 else:
-    EverydayType = Literal[tuple(EVERYDAY_TYPES)]
+    EverydayType = Annotated[Literal[tuple(EVERYDAY_TYPES)], BeforeValidator(_spell_everyday)]
 
 
 class _PasswordOptions(Options):

@@ -28,6 +28,8 @@ class PageAnswer(Report):
     blank: bool = False
     shows_through: bool = Field(False, exclude=True)
     """It mirrors the page before or after it."""
+    may_be_content: bool = Field(False, exclude=True)
+    """It is a separator only because it shows a lone code, as a page to scan and pay by does too."""
     rotation: int = 0
     """Degrees clockwise that would make the page upright."""
     error: str | None = None
@@ -47,6 +49,10 @@ class Document(Report):
     candidates: list[Candidate]
     review: str | None = None
     """Why there is no label: a page's reason, `mixed` types, or a doubtful `split`."""
+
+
+def find_cover(pages: Sequence[PageAnswer]) -> PageAnswer:
+    return next((page for page in pages if page.is_printed), pages[0])
 
 
 class FileAnswer(Report):

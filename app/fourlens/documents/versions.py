@@ -7,7 +7,7 @@ from typing import Any
 
 from fourlens.documents.classifier import Classifier
 from fourlens.documents.content import fitting as content_fitting
-from fourlens.documents.content.descriptions import take_descriptions
+from fourlens.documents.content.descriptions import match_labels, take_descriptions
 from fourlens.documents.content.model import CONTENT
 from fourlens.documents.examples import check_enough, fill_in_text, read_examples
 from fourlens.documents.model import load_starter_network
@@ -20,7 +20,7 @@ from fourlens.errors import DamagedModel, InvalidOption, NotFound, NotInstalled,
 from fourlens.io.labels import tidy_label
 from fourlens.io.names import claim_name
 from fourlens.io.sources import Source
-from fourlens.store import models, shared_files
+from fourlens.store import models
 from fourlens.store.examples import Example
 from fourlens.store.models import Manifest
 from fourlens.store.records import Kept, Records
@@ -52,15 +52,17 @@ def train_version(files: Mapping[str, Sequence[Source]], options: TrainOptions) 
             lines = _inherit_descriptions(previous, options) | given_lines
             _check_no_type_vanishes(previous, earlier, {*files, *lines}, options)
             chosen = _inherit_options(previous, options)
-        _check_descriptions_count(lines, {*files, *(e.label for e in earlier)}, chosen)
+        taught = {*files, *(example.label for example in earlier)}
+        _check_descriptions_count(match_labels(lines, taught), taught, chosen)
         reader = Reader.available(chosen.language) if chosen.reads_text else None
         if new is None:
             new, skipped = read_examples(files, options.password, reader)
         examples = _merge_examples(earlier, new, options)
+        lines = match_labels(lines, {example.label for example in examples})
         check_enough(examples, lines)
         if reader:
             examples = fill_in_text(examples, reader)
-        fitted = _fit(examples, lines, chosen, previous)
+        fitted = _fit(examples, lines, chosen)
         losses = _describe_losses(previous, earlier) if previous else []
         manifest = Manifest(
             pipeline="documents",
@@ -87,7 +89,6 @@ def _fit(
     examples: Sequence[Example],
     lines: Mapping[str, str],
     options: TrainOptions,
-    previous: Manifest | None,
 ) -> _Fitted:
     notes = []
     if unread := sum(1 for example in examples if options.reads_text and example.text is None):
@@ -102,19 +103,12 @@ def _fit(
     lines, shared = lines if options.reads_text else {}, {}
     if options.encoder and options.reads_text and (lines or any(e.text for e in examples)):
         try:
-            shared = _find_encoder(previous)
+            shared = installation.install()
         except NotInstalled as error:
             notes.append(f"This model goes by words and layout alone. {error}")
     encoder = load_encoder(shared) if shared else None
     fitted = content_fitting.fit_model(examples, lines, options, load_starter_network(), encoder)
     return _Fitted(*fitted, shared, notes)
-
-
-def _find_encoder(previous: Manifest | None) -> dict[str, str]:
-    """A model that was imported or restored brought its own, so it needs no download."""
-    if previous and previous.shared and all(map(shared_files.is_whole, previous.shared.values())):
-        return previous.shared
-    return installation.install()
 
 
 def _inherit_descriptions(previous: Manifest, options: TrainOptions) -> dict[str, str]:
@@ -172,24 +166,32 @@ def _merge_examples(
     dropped = _dropped_types(options)
     spared = [e for e in earlier if e.added] if options.replace else earlier
     pages = {e.digest: e for e in spared if e.label not in dropped}
-    names = _name_files(earlier, new)
+    files: dict[tuple[str, str], list[Example]] = {}
     for example in new:
-        known = pages.get(example.digest)
-        if options.add or not (known and known.added):
-            name = names[example.name]
-            pages[example.digest] = replace(example, name=name, added=options.add)
+        files.setdefault((example.label, example.name), []).append(example)
+    _check_one_type_each(files)
+    # A file's pages are one document by its name, and scanners give the same names again and again.
+    taken = {example.name.casefold() for example in earlier}
+    for (_, name), own in files.items():
+        known = [pages[example.digest] for example in own if example.digest in pages]
+        is_again = len(known) > len(own) / 2
+        name = known[0].name if is_again else claim_name(taken, name)
+        for example in own:
+            # Else it is only a page that two documents share, such as their terms.
+            kept = pages.get(example.digest)
+            if not kept or (is_again and (options.add or not kept.added)):
+                pages[example.digest] = replace(example, name=name, added=options.add)
     return list(pages.values())
 
 
-def _name_files(earlier: Sequence[Example], new: Sequence[Example]) -> dict[str, str]:
-    """A file's pages are one document by its name, and scanners give the same names again and again."""
-    kept = {example.digest: example.name for example in earlier}
-    taken = {name.casefold() for name in kept.values()}
-    names: dict[str, str] = {}
-    for example in new:
-        if example.name not in names:
-            names[example.name] = kept.get(example.digest) or claim_name(taken, example.name)
-    return names
+def _check_one_type_each(files: Mapping[tuple[str, str], Sequence[Example]]) -> None:
+    """Copies of a document in two folders would leave a type without any, if they were all it had."""
+    last = {tuple(page.digest for page in own): file for file, own in files.items()}
+    left = {label for label, _ in last.values()}
+    for (label, name), own in files.items():
+        if label not in left:
+            other = last[tuple(page.digest for page in own)][1]
+            raise UnusableExamples(f"{name} and {other} are the same document. Keep one.", "file")
 
 
 def _describe_changes(earlier: Sequence[Example], now: Sequence[Example]) -> list[str]:

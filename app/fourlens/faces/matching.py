@@ -17,9 +17,8 @@ _MOST_FITTED = 2500  # photos, so that a large gallery's LDA still takes under a
 _MOST_COMPARED = 300  # photos, which are plenty for a mean and a spread
 _RIDGE = 3
 _RIG_WEIGHT = 0.85  # of the gallery's own LDA in the ranking of crops
-_USUALLY_RECOGNISED = (
-    0.5  # the share of everyday photos that the embedding names from their person's others
-)
+# The share of everyday photos that the embedding names from their person's others.
+_USUALLY_RECOGNISED = 0.5
 
 
 @dataclass(frozen=True)

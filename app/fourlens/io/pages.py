@@ -170,9 +170,14 @@ class _Frames:
             return tiff.joined(self._copy(index) for index in indices)
 
     def is_plain_jpeg(self) -> bool:
-        """A PDF can turn a picture, but not mirror it."""
-        is_jpeg = isinstance(self._image, JpegImageFile)
-        return is_jpeg and pictures.orientation(self._image) in _UNMIRRORED
+        """A PDF can turn a picture, but not mirror it. Unequal resolutions are often a wrong tag."""
+        image = self._image
+        is_square = len(set(image.info.get("dpi", ()))) <= 1
+        return (
+            isinstance(image, JpegImageFile)
+            and is_square
+            and pictures.orientation(image) in _UNMIRRORED
+        )
 
     def save_each(self) -> list[bytes]:
         """Each page as a lossless file of its own, as it is seen."""
@@ -185,9 +190,11 @@ class _Frames:
             pixels = pictures.decoded(
                 self._image, self._name, "L" if mode in ("1", "L") else "RGB", None
             ).pixels
-            Image.fromarray(pixels > 0 if mode == "1" else pixels).save(
-                file := io.BytesIO(), "PNG", dpi=dpi
-            )
+            file = io.BytesIO()
+            if mode == "1":
+                Image.fromarray(pixels > 0).save(file, "TIFF", dpi=dpi, compression="group4")
+            else:
+                Image.fromarray(pixels).save(file, "PNG", dpi=dpi)
             files.append(file.getvalue())
         return files
 

@@ -7,10 +7,16 @@ import numpy as np
 from fourlens.numeric.arrays import Floats, Numbers
 
 
-def quantise(matrix: Floats, name: str, largest: int = 127) -> dict[str, Numbers]:
-    """The arrays to store for a matrix: one byte a value, and a step size for each row."""
+def round_rows(matrix: Floats, largest: int = 127) -> tuple[Numbers, Floats]:
+    """One byte a value, and `(rows, 1)`: the size of each row's steps."""
     steps = np.abs(matrix).max(axis=1, keepdims=True, initial=1e-30) / largest
-    return {name: (matrix / steps).round().astype(np.int8), f"{name}_steps": steps}
+    return (matrix / steps).round().astype(np.int8), steps
+
+
+def quantise(matrix: Floats, name: str) -> dict[str, Numbers]:
+    """The arrays to store for a matrix."""
+    values, steps = round_rows(matrix)
+    return {name: values, f"{name}_steps": steps}
 
 
 def dequantise(arrays: Mapping[str, Numbers], name: str) -> Floats:

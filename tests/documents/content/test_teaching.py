@@ -3,6 +3,7 @@ import pytest
 import made
 import office
 from fourlens import documents
+from fourlens.documents.model import load_model
 from fourlens.errors import InvalidOption, UnusableExamples
 from fourlens.io.sources import Source
 
@@ -107,7 +108,13 @@ def test_lines_are_kept_until_they_are_dropped_or_replaced():
 
 @pytest.mark.parametrize(
     ("content", "cause"),
-    [(b" \n", "empty"), (b"word " * 999, "too long"), (b"{\\rtf1 a bill}", "formatted")],
+    [
+        (b" \n", "empty"),
+        ("счёт на оплату".encode("cp1251"), "UTF-8"),
+        ("opłata za usługi".encode("cp1250"), "UTF-8"),
+        (b"word " * 999, "too long"),
+        (b"{\\rtf1 a bill}", "formatted"),
+    ],
 )
 def test_a_description_that_says_nothing_usable_is_refused(content, cause):
     with pytest.raises(UnusableExamples, match=f"a/description.txt .*{cause}"):
@@ -129,3 +136,40 @@ def test_judging_takes_no_description_for_a_document():
         [*office.papers(each=1), *described()], documents.EvaluateOptions(model="own")
     ).report
     assert (report.accuracy, report.skipped, len(report.duplicates)) == (1, [], 3)
+
+
+def test_a_few_easy_corrections_do_not_raise_the_bar_for_the_other_types():
+    teach(described())
+    teach(office.papers(["lease"]), add=True)
+    assert load_model("own").tuning.with_text.calibration.threshold == 0.8
+
+
+def test_a_line_joins_the_folder_that_is_spelled_like_its_type():
+    folders = [
+        office.paper("invoice", 0, "Invoice/a.pdf"),
+        office.paper("lease", 0, "bank_statement/a.pdf"),
+    ]
+    saved = teach(folders, everyday="invoice,Bank-statement,cv")
+    assert saved.labels == sorted(saved.data["descriptions"]) == ["CV", "Invoice", "bank_statement"]
+
+
+def test_a_page_that_two_documents_share_joins_neither_to_the_other():
+    terms = office.lines_of("forecast")
+    for kind in ("invoice", "lease"):
+        teach(
+            [
+                *described(),
+                *(
+                    office.pdf(terms, office.lines_of(kind, n), name=f"{kind}/{n}.pdf")
+                    for n in range(2)
+                ),
+            ]
+        )
+    assert load_model("own").tuning.examples == [
+        "invoice/0.pdf",
+        "invoice/1.pdf",
+        "lease/0.pdf",
+        "lease/1.pdf",
+    ]
+    with pytest.raises(UnusableExamples, match=r"a/1.pdf and b/1.pdf are the same document"):
+        teach([office.paper("recipe", 0, f"{label}/1.pdf") for label in "ab"])

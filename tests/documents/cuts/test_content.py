@@ -1,4 +1,7 @@
+import io
+
 import numpy as np
+import pypdfium2
 import pytest
 import zxingcpp
 
@@ -86,3 +89,19 @@ def test_a_coded_sheet_separates_and_a_page_with_a_code_does_not(text, kind):
 def test_page_numbers_are_read(margins, expected):
     number = read_page_number(margins)
     assert (number.stated, number.total) == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [("pay 12", [(1, 3), (4, 4), (5, 5), (6, 6), (7, 7)]), ("PATCHT", [(1, 3), (4, 7)])],
+)
+def test_one_page_to_pay_by_does_not_overrule_all_other_cuts(text, expected):
+    sheet = made.stack([with_code(np.full((1000, 770), 255, np.uint8), text, "QRCode")], "code.pdf")
+    stack = office.pdf(*invoice(10, 2), *(invoice(number, 1)[0] for number in (20, 30, 40, 50)))
+    with (
+        pypdfium2.PdfDocument(stack.content) as joined,
+        pypdfium2.PdfDocument(sheet.content) as code,
+    ):
+        joined.import_pages(code, index=2)
+        joined.save(file := io.BytesIO())
+    assert spans(file.getvalue()) == expected

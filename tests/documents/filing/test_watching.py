@@ -106,3 +106,18 @@ def test_the_command_files_until_it_is_stopped_and_is_alone(inbox):
         finally:
             command.send_signal(signal.SIGINT)
     assert command.returncode == 0
+
+
+def test_no_file_stops_it_and_a_copy_in_a_zip_is_not_filed_again(inbox, configure, caplog):
+    configure(max_archive_files=2)
+    lease, recipe = office.paper("lease", 9, "a.pdf"), office.paper("recipe", 9, "z.pdf")
+    (inbox / "b.pdf").symlink_to(inbox / "b.pdf")
+    zips = [made.zipped(office.papers(each=1), "c.zip"), made.zipped([lease, recipe], "d.zip")]
+    made.written([lease, *zips, recipe], inbox)
+    with Watcher.opened(inbox, OPTIONS, inbox / "sorted") as watcher:
+        assert filed_by(watcher, 0, PATIENCE_SECONDS) == [
+            "lease/a.pdf",
+            "_review/c.zip",
+            "recipe/z.pdf",
+        ]
+    assert caplog.messages == ["z.pdf has been filed before."]

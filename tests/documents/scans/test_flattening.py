@@ -5,7 +5,7 @@ import pytest
 import made
 import office
 from fourlens.documents.scans import flattening
-from paper import turned
+from paper import pale, turned
 
 PAGE = made.page("table")
 
@@ -40,3 +40,14 @@ def test_scans_slides_and_snapshots_stay_whole():
         None
     ] * 4
     assert not flattening.may_show_desk(PAGE)
+
+
+def test_nothing_is_cut_off_that_has_print_on_it():
+    form = pale(made.page("letter"), 20, 205)
+    form[640:940, 150:650] = 243
+    slips = np.full((1000, 770), 120, np.uint8)
+    slips[50:550, 40:380], slips[450:900, 420:740] = (
+        pale(PAGE, 20, 240)[:500, :340],
+        pale(PAGE, 20, 240)[:450, :320],
+    )
+    assert [flattening.find_corners(picture) for picture in (form, slips)] == [None, None]

@@ -102,7 +102,7 @@ def test_it_is_downloaded_once_stored_once_and_travels_with_exports_and_backups(
         assert len([name for name in export.namelist() if name.startswith("shared/")]) == 2
     configure(home=tmp_path / "imported")
     lifecycle.import_model(Source.of(tmp_path / "own.zip"), None)
-    assert (ask(), teach().shared) == (answer, saved[0].shared)
+    assert (ask(), teach("new").shared) == (answer, saved[0].shared)
     configure(home=tmp_path / "restored")
     backups.restore(tmp_path / "backup.zip")
     assert (ask(), len(asked)) == (answer, 2)

@@ -118,7 +118,7 @@ def test_a_language_is_passed_on_and_a_missing_one_is_named(readings, monkeypatc
         classify(LETTER, language="eng, xyz_abc")
     documents.train(office.papers(), documents.TrainOptions(name="own", language="eng+eng"))
     classify(office.scan(LETTER), model="own")
-    assert [language for _, language in readings] == ["eng+eng"]
+    assert [language for _, language, _ in readings] == ["eng+eng"]
 
 
 @pytest.mark.parametrize("rotate", [0, 90, 180, 270])
@@ -154,3 +154,26 @@ def test_a_picture_becomes_a_page_of_its_papers_size(mode, name, options, size):
     picture = Image.fromarray(office.drawn(LETTER)).convert(mode)
     with pypdfium2.PdfDocument(as_pdf(made.saved(picture, name, **options))) as document:
         assert document[0].get_size() == pytest.approx(size, abs=1)
+
+
+@pytest.mark.parametrize(
+    "options", [{"dpi": (300, 1)}, {"exif": b"Exif\0\0II*\0\x08\0\0\0\1\0\x12\1\3\0\1" + bytes(11)}]
+)
+def test_a_jpeg_with_a_meaningless_tag_becomes_a_page(options):
+    with pypdfium2.PdfDocument(as_pdf(office.scan(LETTER, "a.jpg", **options))) as document:
+        assert np.divide(*document[0].get_size()) == pytest.approx(612 / 792, abs=0.01)
+
+
+@needs_tesseract
+def test_white_print_on_a_dark_bar_is_read():
+    page = office.drawn(office.pdf([*office.lines_of("lease"), (300, "Total amount due 1284 EUR")]))
+    page[950:1000, 120:700] = ~page[950:1000, 120:700]
+    assert "amount due 1284" in classify(made.saved(page, "bar.png")).text()
+
+
+@needs_tesseract
+def test_no_word_is_laid_over_itself():
+    divider = office.pdf(["Appendix A"])
+    assert classify(divider).searchable_pdf() == divider.content
+    once = classify(office.scan(office.pdf(office.lines_of("invoice", count=2)))).searchable_pdf()
+    assert classify(Source("again.pdf", once)).searchable_pdf() == once

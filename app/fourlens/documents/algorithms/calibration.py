@@ -58,6 +58,9 @@ def calibrate(
     right = probabilities.argmax(axis=1) == labels
     threshold = find_threshold(probabilities.max(axis=1), right, precision)
     reliable = len(labels) >= _ENOUGH_PAGES and int(sizes.min()) >= _ENOUGH_OF_EACH_LABEL
+    if not reliable:  # a few examples can neither lower the bar nor raise it far
+        all_pass = threshold <= probabilities.max(axis=1).min()
+        threshold = 0 if all_pass else min(threshold, _passing(precision))
     return Calibration(
         weights=dict(zip(scores, weights.tolist(), strict=True)),
         threshold=max(threshold, _LEAST_THRESHOLD if reliable else _LEAST_UNRELIABLE_THRESHOLD),
@@ -76,8 +79,13 @@ def find_threshold(confidence: Floats, right: Mask, precision: float) -> float:
     expected = np.cumsum((observed + confidence[order]) / 2) / np.arange(1, len(order) + 1)
     good = np.flatnonzero(expected >= precision)
     if len(good) == 0:
-        return 2 * precision - 1  # at which a page that proved right would just pass
+        return _passing(precision)
     return float(confidence[order][good[-1]])
+
+
+def _passing(precision: float) -> float:
+    """The probability at which a page that proved right would just pass."""
+    return 2 * precision - 1
 
 
 def _fit_weights(stack: Floats, prior: Floats, labels: Integers, sizes: Integers) -> Floats:

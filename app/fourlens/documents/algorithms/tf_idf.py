@@ -17,9 +17,8 @@ from fourlens.numeric.arrays import Floats, Integers
 BUCKETS = 2**15  # several times the terms of a page, so that few of them collide
 _TOKEN = re.compile(r"\w+|[$%?@:]")  # these signs mark prices, questions, addresses and fields
 _MOST_WORDS = 3000  # more than a printed page holds
-_OPENING_WORDS = (
-    25  # a heading says much about the type, so these count again as terms of their own
-)
+# A heading says much about the type, so these count again as terms of their own.
+_OPENING_WORDS = 25
 _NGRAM = 4  # letters; most runs of a word survive one misread letter
 _REMEMBERED_WORDS = 2**15  # a few megabytes, for nine in ten of the words on a page
 _TINY = 1e-6  # keeps a division from being by zero

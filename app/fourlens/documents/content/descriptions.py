@@ -1,7 +1,7 @@
 """The line that says what a type is: from its folder, from an option, or ready-made."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 from fourlens.documents.content.everyday import EVERYDAY_TYPES
 from fourlens.documents.options import TrainOptions
@@ -11,7 +11,9 @@ from fourlens.io.sources import Source
 from fourlens.io.text import decode_text
 
 # Windows hides the ending, so people type it again.
-_FILE_NAME = re.compile(r"description(\.txt){1,2}", re.IGNORECASE)
+_FILE_NAME = re.compile(r"description(\.txt|\.rtf|\.docx?|\.odt|\.md){1,2}", re.IGNORECASE)
+# Other alphabets read as Western European give runs of accents, or signs inside words.
+_MISREAD = re.compile("[\xa1-\xff]{4}|[a-z][³¹¿¾¼½¥£][a-z]|\ufffd")
 _LONGEST = 2000  # bytes; the encoder reads about a hundred words
 
 
@@ -28,6 +30,16 @@ def take_descriptions(
     return without_descriptions(files), lines
 
 
+def match_labels(lines: Mapping[str, str], labels: Collection[str]) -> dict[str, str]:
+    """A line for `bank statement` is one for the folder `Bank_statement`, and no type beside it."""
+
+    def key(label: str) -> str:
+        return " ".join(re.split(r"[\s_-]+", label.casefold()))
+
+    known = {key(label): label for label in (*reversed([*lines]), *labels)}
+    return {name if name in labels else known[key(name)]: line for name, line in lines.items()}
+
+
 def without_descriptions(files: Mapping[str, Sequence[Source]]) -> dict[str, list[Source]]:
     kept = {
         label: [s for s in sources if not is_description(s)] for label, sources in files.items()
@@ -42,10 +54,12 @@ def is_description(source: Source) -> bool:
 def _read(source: Source) -> str:
     content = source.read(2 * _LONGEST + 1)  # UTF-16 takes twice the room
     line = " ".join(decode_text(content).split())
-    if content.startswith((b"{\\rtf", b"PK\3\4")):
+    if content.startswith((b"{\\rtf", b"PK\3\4", b"\xd0\xcf\x11\xe0")):
         raise UnusableExamples(
             f"{source.name} is a formatted document. Save it as plain text.", "file"
         )
+    if _MISREAD.search(line):
+        raise UnusableExamples(f"{source.name} is in an older encoding. Save it as UTF-8.", "file")
     if not line or len(line.encode()) > _LONGEST or len(content) > 2 * _LONGEST:
         message = f"{source.name} must say in a line or two what the type is, and is"
         raise UnusableExamples(f"{message} {'too long' if line else 'empty'}.", "file")

@@ -33,14 +33,13 @@ _KERNEL_WEIGHTS = {WORDS: 1.5, MEANING: 1.0, LAYOUT: 0.5}
 _DESCRIPTION_WEIGHTS = {WORDS: 2.4, MEANING: 0.6}
 _RIDGE = 0.5
 _TEMPERATURE = 18.0  # scores span under 1, and need sharpening
-_USUAL_TYPES = (
-    3  # everyday paper counts as this many types in the centre, and for each without examples
-)
+# Everyday paper counts as this many types in the centre, and for each without examples.
+_USUAL_TYPES = 3
 # The best score that few untaught documents reach, over the most that a taught one can.
 _FAMILIAR_BY_EXAMPLES, _FAMILIAR_BY_DESCRIPTION = 0.33, 0.2
 
 
-class Document(NamedTuple):
+class TaughtDocument(NamedTuple):
     label: str
     name: str
     blocks: dict[str, Floats]
@@ -66,13 +65,13 @@ def fit_model(
     for example in examples:
         files.setdefault((example.label, example.name), []).append(example)
 
-    def observe(file: tuple[str, str]) -> Document:
+    def observe(file: tuple[str, str]) -> TaughtDocument:
         cover = orient(decode_grey(files[file][0].picture), network).outputs["features"]
         texts = [(page.text or "") if options.reads_text else "" for page in files[file]]
         pages = [
             PageVectors.of(None if n else cover, text, encoder) for n, text in enumerate(texts)
         ]
-        return Document(*file, pool_vectors(pages))
+        return TaughtDocument(*file, pool_vectors(pages))
 
     documents = list(track(parallel_map(observe, files), "Features", len(files)))
     return fit_documents(
@@ -81,7 +80,7 @@ def fit_model(
 
 
 def fit_documents(
-    documents: Sequence[Document],
+    documents: Sequence[TaughtDocument],
     descriptions: Mapping[str, str],
     options: TrainOptions,
     network: Network,
@@ -130,7 +129,7 @@ def fit_documents(
     return model, (with_text or by_layout).summary
 
 
-def _find_centre(documents: Sequence[Document], labels: Sequence[str], name: str) -> Floats:
+def _find_centre(documents: Sequence[TaughtDocument], labels: Sequence[str], name: str) -> Floats:
     """A mean over the types, so that one with many examples does not decide it."""
     usual = priors.load().usual[name]
     means = [
@@ -143,7 +142,9 @@ def _find_centre(documents: Sequence[Document], labels: Sequence[str], name: str
     return np.asarray(np.mean(means + _USUAL_TYPES * [usual], axis=0))
 
 
-def _place_all(documents: Sequence[Document], centres: Mapping[str, Floats]) -> dict[str, Floats]:
+def _place_all(
+    documents: Sequence[TaughtDocument], centres: Mapping[str, Floats]
+) -> dict[str, Floats]:
     """`(documents, dimensions)` for each block. One that a document lacks is at the centre."""
     rows = {name: np.zeros((len(documents), len(c)), np.float32) for name, c in centres.items()}
     for number, document in enumerate(documents):

@@ -21,9 +21,8 @@ from fourlens.store import models
 CONTENT = "content"
 """The method's name, and that of its scores in a calibration."""
 
-_COPY = (
-    0.985  # the cosine of two layouts; a page that was saved again is more like itself than this
-)
+# The cosine of two layouts; a page that was saved again is more like itself than this.
+_COPY = 0.985
 
 
 class Bars(BaseModel):

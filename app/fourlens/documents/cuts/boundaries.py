@@ -9,6 +9,7 @@ from fourlens.documents.reports import PageAnswer
 _CLEAR_MAJORITY = 4  # signs for one reading to each against it, which may be a misfed sheet
 # Chances that a document starts at a page, by its content.
 _LIKELY, _DOUBTFUL = 0.5, (0.25, 0.75)
+_OVERRULING_CUTS = 2  # with more likely cuts than this to each lone code, those are no separators
 _RULED_OUT = 0.05  # then a blank page before it belongs to the document, as in a book
 
 
@@ -76,9 +77,11 @@ def _find_by_content(
 ) -> set[int]:
     """Whoever put separators in a stack has said where all its documents start."""
     after_blanks = {n for n in _find_separated(pages, duplex) if chances[n] > _RULED_OUT}
-    if after_sheets := _find_separated(pages, duplex, blanks=False):
-        return after_sheets | after_blanks
     likely = {index for index, chance in chances.items() if chance > _LIKELY}
+    if after_sheets := _find_separated(pages, duplex, blanks=False):
+        is_meant = any(page.review == "separator" and not page.may_be_content for page in pages)
+        if is_meant or len(likely - after_sheets) <= _OVERRULING_CUTS * len(after_sheets):
+            return after_sheets | after_blanks
     if len(after_blanks) > 1 and len(after_blanks) > len(likely - after_blanks):
         return after_blanks
     return after_blanks | {index for index, chance in chances.items() if chance > bar}

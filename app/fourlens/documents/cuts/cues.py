@@ -84,7 +84,7 @@ class CutModel:
         printed = [(index, page) for index, page in enumerate(pages) if page]
         chances = {}
         for (_, before), (index, page) in pairwise(printed):
-            kind, cues = find_cues(before, page, self.openings).popitem()
+            kind, cues = find_cues(before, page, self.openings).popitem()  # the fullest
             chances[index] = float(1 / (1 + np.exp(-self.weights[kind] @ [*cues, 1])))
         return chances
 

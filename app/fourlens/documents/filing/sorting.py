@@ -18,7 +18,7 @@ from fourlens.documents.classification import (
 )
 from fourlens.documents.filing.names import assign_names
 from fourlens.documents.options import SortOptions
-from fourlens.documents.reports import Filed, FilingReport
+from fourlens.documents.reports import Filed, FilingReport, find_cover
 from fourlens.documents.text.dates import find_date
 from fourlens.documents.text.searchable import make_searchable
 from fourlens.documents.text.words import PageWords, join_text
@@ -153,8 +153,7 @@ def _sort_file(options: SortOptions, numbered: tuple[int, Source]) -> _SortedFil
         require_all(words, "searchable")  # now, and not when half of the batch is filed
     documents = []
     for document in answer.documents:
-        pages = answer.pages[document.first_page - 1 : document.last_page]
-        cover = next((page for page in pages if page.is_printed), pages[0])
+        cover = find_cover(answer.pages[document.first_page - 1 : document.last_page])
         documents.append(
             filed(
                 whole=len(answer.documents) == 1,
@@ -164,7 +163,7 @@ def _sort_file(options: SortOptions, numbered: tuple[int, Source]) -> _SortedFil
                 **dict(document),
             )
         )
-    return _SortedFile(documents, words, is_unread=bool(answer.notes))
+    return _SortedFile(documents, words, any(page.text is None for page in words or ()))
 
 
 def _indices(document: Filed) -> range:

@@ -3,10 +3,11 @@
 import fcntl
 import hashlib
 import json
+import logging
 import os
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any
 
@@ -14,12 +15,13 @@ from fourlens.documents.answering import PageClassifier
 from fourlens.documents.filing.sorting import TABLE, sort_files
 from fourlens.documents.options import SortOptions
 from fourlens.documents.reports import Filed
-from fourlens.errors import Conflict, InvalidOption, UnreadableFile
+from fourlens.documents.text import ocr
+from fourlens.errors import Conflict, InvalidOption, TooLarge, UnreadableFile
 from fourlens.io.folders import gather, walk, without_clutter
 from fourlens.io.pdf.reader import is_pdf
 from fourlens.io.sources import Source
 from fourlens.io.spreadsheets import append_csv
-from fourlens.store import home, models
+from fourlens.store import models
 
 LEDGER = ".filed.jsonl"
 
@@ -50,6 +52,7 @@ class Watcher:
         self._unchanged_since: dict[str, tuple[Stamp, float]] = {}
         self._done: set[tuple[str, Stamp]] = set()
         self._digests: set[str] = set()
+        self._warned: set[str] = set()
         self._tried: set[tuple[str, Stamp]] = set()
 
     @classmethod
@@ -58,9 +61,11 @@ class Watcher:
         inbox, out = inbox.resolve(), out.resolve()
         if not inbox.is_dir() or inbox.is_relative_to(out):
             raise InvalidOption("`--watch` takes one folder, which must lie outside of `--out`.")
-        PageClassifier.load(
-            options
-        )  # so that a wrong option shows now, and not with the first scan
+        # So that a wrong option shows now, and not with the first scan.
+        PageClassifier.load(options)
+        for option in ("searchable", "text"):
+            if getattr(options, option):
+                ocr.check_installed(option)
         out.mkdir(parents=True, exist_ok=True)
         with (out / LEDGER).open("a+b") as ledger:
             try:
@@ -76,51 +81,69 @@ class Watcher:
     def look(self, now: float) -> Iterator[Filed]:
         """File what is new and whole. `now` is in seconds."""
         earlier, self._unchanged_since = self._unchanged_since, {}
+        if not self._inbox.is_dir():
+            self._warn(f"{self._inbox} is gone. Filing goes on when it is back.")
         for source in without_clutter(walk(self._inbox, without=self._out)):
-            with suppress(FileNotFoundError):  # it was renamed or removed meanwhile
-                key = source.name, source.stamp
-                if key in self._done or source.name.lower().endswith(_UNFINISHED_ENDINGS):
-                    continue
-                stamp, since = earlier.get(source.name, (key[1], now))
-                since = since if stamp == key[1] else now
-                self._unchanged_since[source.name] = key[1], since
-                is_due = now - since >= PATIENCE_SECONDS
-                if is_due or (now - since >= _settling_seconds(source) and key not in self._tried):
-                    yield from self._file(source, key[1], even_unreadable=is_due)
+            try:
+                stamp = source.stamp
+            except OSError:  # it was renamed or removed meanwhile, or is a link to nowhere
+                continue
+            if (source.name, stamp) in self._done or source.name.lower().endswith(
+                _UNFINISHED_ENDINGS
+            ):
+                continue
+            last, since = earlier.get(source.name, (stamp, now))
+            since = since if last == stamp else now
+            self._unchanged_since[source.name] = stamp, since
+            is_due, is_settled = (
+                now - since >= PATIENCE_SECONDS,
+                now - since >= _settling_seconds(source),
+            )
+            if is_due or (is_settled and (source.name, stamp) not in self._tried):
+                yield from self._file(source, stamp, even_unreadable=is_due)
 
     def _file(self, source: Source, stamp: Stamp, even_unreadable: bool) -> list[Filed]:
-        self._tried.add((source.name, stamp))
         try:
             copy = Source(source.name, source.read())  # what is filed is what was classified
-        except UnreadableFile:  # a share that the scanner holds open
-            return []
-        if source.stamp != stamp or not (even_unreadable or _looks_whole(copy)):
-            return []
-        digest, documents, rows = hashlib.sha256(copy.read()).hexdigest(), [], []
-        if digest not in self._digests:
-            newest = models.find("documents", self._options.model).reference
-            filing = sort_files(_members(copy), self._options.model_copy(update={"model": newest}))
-            documents = filing.report.documents
-            if not even_unreadable and any(document.error for document in documents):
+            if source.stamp != stamp:
                 return []
-            filing.write_documents(self._out)
-            rows = filing.report.rows()
-        table = self._out / TABLE
-        entry = {"file": source.name, "stamp": stamp, "sha256": digest, "rows": rows}
+        except (UnreadableFile, OSError) as error:  # a scanner may be holding it open
+            if even_unreadable:
+                self._warn(f"{error} It is tried again until it can be.")
+            return []
+        self._tried.add((source.name, stamp))
+        if not (even_unreadable or _looks_whole(copy)):
+            return []
+        members = {hashlib.sha256(_content(m)).hexdigest(): m for m in _members(copy)}
+        new = [member for digest, member in members.items() if digest not in self._digests]
+        newest = models.find("documents", self._options.model).reference
+        filing = sort_files(new, self._options.model_copy(update={"model": newest}))
+        if not even_unreadable and any(document.error for document in filing.report.documents):
+            return []
+        filing.write_documents(self._out)
+        table, rows = self._out / TABLE, filing.report.rows()
+        entry = {"file": source.name, "stamp": stamp, "sha256": list(members), "rows": rows}
         self._record(entry | {"table_size": table.stat().st_size if table.exists() else 0})
         append_csv(table, rows)
-        return documents
+        for note in filing.report.notes if new else [f"{source.name} has been filed before."]:
+            self._warn(note)
+        return filing.report.documents
+
+    def _warn(self, message: str) -> None:
+        if message not in self._warned:
+            self._warned.add(message)
+            logging.getLogger("fourlens").warning(message)
 
     def _record(self, entry: dict[str, Any]) -> None:
         self._ledger.write(json.dumps(entry).encode() + b"\n")
         self._ledger.flush()
-        home.flush(self._out / LEDGER)
+        os.fsync(self._ledger.fileno())
         self._note(entry)
 
     def _note(self, entry: dict[str, Any]) -> None:
         size, changed = entry["stamp"]
         self._done.add((entry["file"], (size, changed)))
-        self._digests.add(entry["sha256"])
+        self._digests.update(entry["sha256"])
 
     def _recover(self) -> None:
         """A run may have ended in the middle of a line, or between the ledger and the table."""
@@ -148,5 +171,12 @@ def _looks_whole(source: Source) -> bool:
 def _members(source: Source) -> list[Source]:
     try:
         return list(gather(source))
-    except UnreadableFile:  # a damaged zip, which its reader will report
+    except (UnreadableFile, TooLarge):  # a zip that cannot be opened is filed for review as it is
         return [source]
+
+
+def _content(member: Source) -> bytes:
+    try:
+        return member.read()
+    except UnreadableFile:  # its reader will report that
+        return member.name.encode()

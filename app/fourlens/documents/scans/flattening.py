@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import cv2
 import numpy as np
 
+from fourlens.documents.scans.photographs import find_print
 from fourlens.numeric.arrays import Floats, Pixels
 from fourlens.numeric.resizing import downscale
 from fourlens.numeric.vectors import normalise
@@ -24,6 +25,7 @@ _LEAST_STEP = 8  # grey levels by which the paper is lighter than the desk just 
 _LEAST_SUPPORT = 0.75  # the share of each side that shows that step
 _MOST_SIDES_OUTSIDE = 1
 _LEAST_SLANT = 0.02  # radians; a box that was printed or drawn is square with its page
+_MOST_PRINT_OUTSIDE = 6  # tiles: a word or two, or what a desk's clutter passes for
 _TRIM = 0.006  # of each side, so that no sliver of the desk stays
 _LIGHT_SIDE, _LIGHT_WINDOW = 128, np.ones((9, 9), np.uint8)  # light varies slowly
 _DEEPEST_SHADOW = 0.45  # of the paper's brightness; anything darker is print
@@ -47,9 +49,12 @@ def find_corners(photo: Pixels) -> Floats | None:
     if not pages:
         return None
     corners = max(pages, key=lambda page: page[0])[1]
-    if not _is_photographed(bare, corners):
-        return None
-    return np.asarray((corners + 0.5) / bare.shape[::-1], np.float32)
+    shares = np.asarray((corners + 0.5) / bare.shape[::-1], np.float32)
+    return (
+        shares
+        if _is_photographed(bare, corners) and not _has_print_outside(photo, shares)
+        else None
+    )
 
 
 def flatten(photo: Pixels, corners: Floats, long_side: int) -> Pixels:
@@ -137,13 +142,25 @@ def _grey_at(photo: Pixels, places: Floats) -> Floats:
 
 
 def _is_photographed(bare: Pixels, corners: Floats) -> bool:
-    """A scan with a black rim, and a slide with a white box on it, have four corners too."""
+    """Its paper is not pure white, or else it lies aslant on a ground that is not pure black.
+
+    That rules out a slide with a white box on it, and a scan with a black rim.
+    """
     inside = cv2.fillConvexPoly(np.zeros_like(bare), corners.round().astype(np.int32), (1,)) > 0
     if np.median(bare[inside]) < _WHITE:
         return True
     sides = np.abs(np.roll(corners, -1, axis=0) - corners)
     slant = (sides.min(axis=1) / sides.max(axis=1)).max()
     return bool(slant > _LEAST_SLANT and np.median(bare[~inside]) > _BLACK)
+
+
+def _has_print_outside(photo: Pixels, corners: Floats) -> bool:
+    """Then the frame is a box on a tinted form, or one slip of several, and cropping would lose words."""
+    printed = find_print(photo)
+    frame = (corners * printed.shape[::-1]).astype(np.int32)
+    inside = cv2.fillConvexPoly(np.zeros(printed.shape, np.uint8), frame, (1,))
+    inside = cv2.dilate(inside, np.ones((3, 3), np.uint8))
+    return np.count_nonzero(printed & (inside == 0)) > _MOST_PRINT_OUTSIDE
 
 
 def _even_light(page: Pixels) -> Pixels:

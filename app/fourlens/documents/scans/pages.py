@@ -38,6 +38,8 @@ class ScannedPage:
     """The file's own text, where that is sound."""
     ocr_pixels: Pixels | None = None
     """For Tesseract, where it is not."""
+    doubted_layer: TextLayer | None = None
+    """The file's own text, where OCR is to check it."""
     corners: Floats | None = None
     """Where the page lay in its photo, as in `flattening`, if it was cut out of one."""
     blank: bool = False
@@ -155,7 +157,11 @@ def _decode(
         return page
     ocr_side = reader.choose_side(pages.long_side(index)) if reader and reader.language else None
     if (corners := _find_photographed_page(pages, index, page.pixels)) is None:
-        return replace(page, ocr_pixels=pages.grey(index, ocr_side)) if ocr_side else page
+        if not ocr_side:
+            return page
+        return replace(
+            page, ocr_pixels=pages.grey(index, ocr_side), doubted_layer=pages.text(index)
+        )
     flat = flattening.flatten(pages.grey(index, _PHOTO_SIDE), corners, ocr_side or ocr.LARGEST_SIDE)
     pixels = downscale(flat, sheets.LONG_SIDE)
     return replace(page, pixels=pixels, ocr_pixels=flat if ocr_side else None, corners=corners)

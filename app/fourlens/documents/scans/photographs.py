@@ -11,7 +11,7 @@ import numpy as np
 from fourlens.documents.scans import sheets
 from fourlens.documents.scans.tiles import cut_tiles
 from fourlens.io.encoding import decode_grey
-from fourlens.numeric.arrays import Pixels
+from fourlens.numeric.arrays import Mask, Pixels
 from fourlens.store.examples import Example
 
 _TONE_TILE = 8  # pixels; halftone dots and letters leave bare paper in a square of this size
@@ -37,7 +37,9 @@ def is_photograph(scan: Pixels) -> bool:
     """`scan` is not whitened, which would turn a sky into plain ground."""
     if min(scan.shape) < _PRINT_TILE or _tone_share(sheets.whiten(scan)) < _LEAST_TONE:
         return False
-    return _print_share(scan) < _LEAST_PRINT and _print_share(~scan) < _LEAST_LIGHT_PRINT
+    return bool(
+        find_print(scan).mean() < _LEAST_PRINT and find_print(~scan).mean() < _LEAST_LIGHT_PRINT
+    )
 
 
 def find_photographic_types(examples: Sequence[Example]) -> list[str]:
@@ -61,8 +63,8 @@ def _tone_share(page: Pixels) -> float:
     return float(np.mean(shaded & (darkest > _BLACK) & (lightest < _WHITE)))
 
 
-def _print_share(page: Pixels) -> float:
-    """The share of the page that has thin dark strokes on an even ground."""
+def find_print(page: Pixels) -> Mask:
+    """For each tile of the page, whether it has thin dark strokes on an even ground."""
     ink, median, paper = np.percentile(cut_tiles(page, _PRINT_TILE), _PERCENTILES, axis=2)
     contrast = paper - ink
     without_strokes = np.asarray(cv2.morphologyEx(page, cv2.MORPH_CLOSE, _STROKE), np.uint8)
@@ -74,4 +76,4 @@ def _print_share(page: Pixels) -> float:
         & (paper - median < _MOST_COVER * contrast)
         & (lightest - darkest < _MOST_UNEVENNESS * contrast)
     )
-    return float(printed.mean())
+    return np.asarray(printed)

@@ -1,5 +1,7 @@
 """Sheets that say by a QR code or a bar code that a new document follows."""
 
+from typing import Literal
+
 import numpy as np
 
 from fourlens.numeric.arrays import Pixels
@@ -11,13 +13,15 @@ _AGREED_TEXTS = ("PATCHT", "PATCH T", "SEPARATOR")  # as scanners and archiving 
 _SAMPLE = np.s_[::2, ::2]
 
 
-def is_coded_sheet(page: Pixels) -> bool:
-    """It shows a code and next to nothing else, or a code that says that it separates."""
+def judge_codes(page: Pixels) -> Literal["says so", "stands alone"] | None:
+    """Why the page is a separator: a code on it says so, or it shows a code and next to nothing else."""
     import zxingcpp
 
     ink = page < _INK
     if ink[_SAMPLE].mean() > _MOST_INK or not (codes := zxingcpp.read_barcodes(page)):
-        return False
+        return None
+    if any(code.text.strip().upper() in _AGREED_TEXTS for code in codes):
+        return "says so"
     for code in codes:
         place = code.position
         corners = place.top_left, place.top_right, place.bottom_left, place.bottom_right
@@ -25,5 +29,4 @@ def is_coded_sheet(page: Pixels) -> bool:
         left, top = np.maximum(points.min(axis=0) - _QUIET_ZONE, 0)
         right, bottom = points.max(axis=0) + _QUIET_ZONE
         ink[top:bottom, left:right] = False
-    says_so = any(code.text.strip().upper() in _AGREED_TEXTS for code in codes)
-    return says_so or bool(ink.mean() < _MOST_OTHER_INK)
+    return "stands alone" if ink.mean() < _MOST_OTHER_INK else None

@@ -17,15 +17,23 @@ _DATE = re.compile(
     rf"(?<![\d/.-])(?:{_IN_FIGURES}|(?P<iso>{_YEAR_FIRST})|\b{_IN_WORDS})(?![\d/-]|\.\d)"
 )
 
+# A label must open its line or its column: after a word, as in "Previous", it is some other date's.
+_COLUMN = r"(?:^\s*|[\d,;|]\s|\s\s)"
 _NAMES_IT = re.compile(
-    r"(?:^|\s)(?:(?:invoice|bill|statement|document|issue|receipt|revision) date|date of issue|issued(?: on)?"
+    rf"{_COLUMN}(?:(?:invoice|bill|statement|document|issue|receipt|revision) date|date of issue"
     r"|(?:rechnungs|beleg|ausstellungs|factuur|faktura)datum|date de factur\w+|date d.émission"
     r"|fecha de (?:factura|emisión))\W*$",
     re.IGNORECASE,
 )
-# "Date" alone must open its line or its column: after any word, it is likely the date of that.
 _SAYS_DATE = re.compile(
-    r"(?:^|[\d,;|]\s|\s\s)(?:dated?|datum|fecha|data|dato|дата|日期)\W*$", re.IGNORECASE
+    rf"{_COLUMN}(?:(?i:date|datum|fecha|data|dato|дата|日期)|Dated|DATED|Issued)\W*$"
+)
+_GOES_ON = re.compile(r",? [a-z]{2,}\b(?!:)")  # then the date is part of a sentence
+# A date on a line of its own is a letter's or a meeting's. Under any other heading it is that heading's.
+_ADDRESS = re.compile(r"\d{4}|\d, |@|www\.|^$")
+_MEETING = re.compile(r"meeting|minutes|sitzung|protokoll", re.IGNORECASE)
+_GREETING = re.compile(
+    r"\s*(?:dear|sehr geehrte|liebe|cher|chère|madame|monsieur|estimad|geachte)", re.IGNORECASE
 )
 _PLACE = re.compile(r"\s*(?:[^\W\d_][^\d:,]{0,30}, (?:den |le |a )?)?")  # as in "Berlin, den"
 _LANGUAGES = [
@@ -73,10 +81,8 @@ def _find_mentions(text: str) -> Iterator[_Mention]:
     lines = [line for line in text.splitlines() if line.strip()]
     orders = {order for match in _DATE.finditer(text) if (order := _tell_order(match))}
     for number, line in enumerate(lines):
-        above = lines[number - 1] if number else ""
         for match in _DATE.finditer(line):
-            before, after = line[: match.start()], line[match.end() :]
-            rank = _rank(above, before, after, number)
+            rank = _rank(lines, number, line[: match.start()], line[match.end() :])
             if rank == _ANYWHERE or (rank == _ALONE and not re.search(_YEAR, match[0])):  # 1.2.24
                 continue
             own = _tell_order(match)
@@ -85,14 +91,21 @@ def _find_mentions(text: str) -> Iterator[_Mention]:
                 yield _Mention(rank, days.pop() if len(days) == 1 else None)
 
 
-def _rank(above: str, before: str, after: str, line_number: int) -> int:
+def _rank(lines: list[str], number: int, before: str, after: str) -> int:
+    """Of a date on line `number`, between `before` and `after`."""
+    above, below = lines[number - 1] if number else "", lines[number + 1 : number + _OPENING_LINES]
+    if _GOES_ON.match(after):
+        return _ANYWHERE
     is_alone = not (before + after).strip(" .")
     for rank, label in ((_NAMED, _NAMES_IT), (_AFTER_DATE, _SAYS_DATE)):
         if label.search(before) or (is_alone and label.match(above.strip())):
             return rank
-    is_headed = above.rstrip().endswith(":") or "dat" in above.casefold()  # by some other label
-    opens = line_number < _OPENING_LINES and _PLACE.fullmatch(before) and not after.strip(" .")
-    return _ALONE if opens and not is_headed else _ANYWHERE
+    if number >= _OPENING_LINES or after.strip(" .") or not _PLACE.fullmatch(before):
+        return _ANYWHERE
+    greetings = [bool(_GREETING.match(line)) for line in below]
+    is_letter = any(greetings if _ADDRESS.search(above) else greetings[:1])
+    is_dateline = is_letter or before.endswith((" den ", " le ")) or _MEETING.search(above)
+    return _ALONE if is_dateline and not above.rstrip().endswith(":") else _ANYWHERE
 
 
 def _tell_order(match: re.Match[str]) -> Literal["DMY", "MDY"] | None:

@@ -23,11 +23,8 @@ _TIMEOUT = 120  # seconds; a page takes about one
 _SURE = 70  # Tesseract's confidence in a word, from 0 to 100
 _SHORTEST_WORD = 3  # shorter ones are found in any smudge, and any way up
 _OUTPUTS = ("txt", "tsv", "pdf")
-_SETTINGS = (
-    "tessedit_do_invert=0",
-    "textonly_pdf=1",
-    *(f"tessedit_create_{o}=1" for o in _OUTPUTS),
-)
+_SETTINGS = ("textonly_pdf=1", *(f"tessedit_create_{output}=1" for output in _OUTPUTS))
+_BANNER, _BANNER_GREY = (120, 24), 110  # a patch this large and dark may hold a line of white print
 
 
 @dataclass(frozen=True)
@@ -76,8 +73,11 @@ def check_language(language: str) -> None:
         )
 
 
-def recognise(upright: Pixels, language: str) -> Recognition:
-    settings = [word for setting in _SETTINGS for word in ("-c", setting)]
+def recognise(upright: Pixels, language: str, white_print: bool = True) -> Recognition:
+    """Looking for `white_print` reads every doubtful line twice, so it is done only beside dark ground."""
+    inverts = white_print and cv2.blur(upright, _BANNER).min() < _BANNER_GREY
+    chosen = _SETTINGS if inverts else ("tessedit_do_invert=0", *_SETTINGS)
+    settings = [word for setting in chosen for word in ("-c", setting)]
     dpi = round(max(upright.shape) / _INCHES)
     with tempfile.TemporaryDirectory(prefix="fourlens-ocr-") as folder:
         _run("-", f"{folder}/page", "-l", language, "--dpi", str(dpi), *settings, page=upright)

@@ -30,7 +30,8 @@ class PageText:
 
     @classmethod
     def of(cls, layer: TextLayer) -> Self:
-        return cls("file", layer.body, layer.header, layer.footer, layer.turns, layer.fonts)
+        body = layer.body.encode(errors="replace").decode()  # a PDF can hold half of a UTF-16 pair
+        return cls("file", body, layer.header, layer.footer, layer.turns, layer.fonts)
 
 
 @dataclass(frozen=True)
@@ -52,9 +53,12 @@ class Reader:
     def trusts(self, layer: TextLayer) -> bool:
         """Whether it is the page's text."""
         words = len(layer.body.split(maxsplit=_ENOUGH_WORDS))
-        if words < (_ENOUGH_WORDS if self.language else 1):
+        if words < (
+            1 if not self.language or (layer.invisible and not self.plain) else _ENOUGH_WORDS
+        ):
             return False
-        return self.plain or not (layer.stamp_on_picture or garbling.is_garbled(layer.body))
+        is_stamp = layer.stamp_on_picture and not layer.invisible
+        return self.plain or not (is_stamp or garbling.is_garbled(layer.body))
 
     def choose_side(self, scanned: int | None) -> int:
         """The long side to read a page at. `scanned` is its own, where it is a picture."""
@@ -65,7 +69,7 @@ class Reader:
     def recognise(self, scan: Pixels, turns: int, otherwise: int | None) -> PageText:
         """The scan is read after `turns`, and if that is illegible, after the turns `otherwise`."""
         assert self.language, "no scan is drawn for a reader without one"
-        best = ocr.recognise(np.rot90(scan, -turns), self.language)
+        best = ocr.recognise(np.rot90(scan, -turns), self.language, not self.plain)
         if (
             otherwise is not None
             and not self.plain

@@ -24,7 +24,7 @@ class PageWords(BaseModel):
     @classmethod
     def of(cls, text: PageText, corners: Floats | None = None) -> Self:
         return cls(
-            text="\n".join(text.body.encode(errors="replace").decode().splitlines()).strip(),
+            text="\n".join(text.body.splitlines()).strip(),
             rotation=90 * (text.turns or 0),
             layer=text.layer,
             corners=None if corners is None else corners.tolist(),

@@ -29,9 +29,8 @@ CLOSE_SIDE, CLOSE_SIZE = 64, 34
 
 _TILE, _OVERLAP = 768, 96  # tiles bound the memory; each face lies whole in one
 _LEAST_PROPOSAL_LOGIT = -0.7  # weaker proposals hardly ever pass, and there are many
-_PROPOSER_WEIGHT = (
-    2.0  # of its logit in the verdict: it sees more of the surroundings, and errs elsewhere
-)
+# Of its logit in the verdict: it sees more of the surroundings, and errs elsewhere.
+_PROPOSER_WEIGHT = 2.0
 _SECOND_LOOK_MARGIN = 1.5  # how far under the bar a first look may be and still get a second
 _SAME_FACE = 0.45  # centres that are closer than this many sizes are of one face
 _MOST_PROPOSALS = 3000

@@ -14,13 +14,11 @@ SIZE = (64, 80)
 _DIRECTIONS = 8
 _WAVELENGTHS = (3.5, 5, 7.5, 11)
 _STEP = 4
-_FINE_WAVELENGTH = (
-    7  # under it, magnitudes change within a step, so they are averaged from a finer grid
-)
+# Under it, magnitudes change within a step, so they are averaged from a finer grid.
+_FINE_WAVELENGTH = 7
 _ENVELOPE = 0.72  # its standard deviation, in wavelengths
-_WHITENING = (
-    0.7  # coarse stripes are stronger in any photo, by about this power of their wavelength
-)
+# Coarse stripes are stronger in any photo, by about this power of their wavelength.
+_WHITENING = 0.7
 _DARKEST = 12  # added before the logarithm, so that noise in the dark is not detail
 
 

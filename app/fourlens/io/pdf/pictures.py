@@ -12,7 +12,11 @@ _SCREEN_DPI = 96  # what cameras and programs write when they do not know
 def wrap(pictures: Sequence[bytes]) -> bytes:
     """Each is a JPEG, whose data is copied, or a PNG or TIFF of one frame."""
     pdf: bytes = img2pdf.convert(
-        list(pictures), layout_fun=_lay_out, nodate=True, first_frame_only=True
+        list(pictures),
+        layout_fun=_lay_out,
+        rotation=img2pdf.Rotation.ifvalid,
+        nodate=True,
+        first_frame_only=True,
     )
     return pdf
 

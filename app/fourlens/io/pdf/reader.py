@@ -19,7 +19,9 @@ _UNDER_A_PIXEL = 0.01  # PDFium rounds sizes up
 
 
 def is_pdf(source: Source) -> bool:
-    return b"%PDF-" in source.read(_HEADER_WITHIN)
+    """A zip that stores a PDF uncompressed has its header too."""
+    start = source.read(_HEADER_WITHIN)
+    return b"%PDF-" in start and not start.startswith(b"PK\3\4")
 
 
 @contextmanager

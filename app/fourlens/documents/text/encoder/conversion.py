@@ -11,7 +11,7 @@ from onnx import TensorProto
 
 from fourlens.numeric.arrays import Floats
 from fourlens.numeric.graphs import Graph
-from fourlens.numeric.quantisation import quantise
+from fourlens.numeric.quantisation import round_rows
 
 _LAYERS, _HEADS, _WIDTH, _EPSILON = 12, 12, 384, 1e-12
 _LARGEST_WEIGHT = 63  # without VNNI, a processor's sums of 8-bit products overflow past this
@@ -36,7 +36,7 @@ class _Bert(Graph):
 
     def embed(self, tokens: str) -> str:
         numbers = self.node("Cast", tokens, to=TensorProto.INT64)
-        table, steps = quantise(self._weights("embeddings.word_embeddings.weight"), "").values()
+        table, steps = round_rows(self._weights("embeddings.word_embeddings.weight"))
         rows = self.node("Gather", self.constant(table, "int8"), numbers)
         words = self.node(
             "Mul", self._to_float(rows), self.node("Gather", self.constant(steps), numbers)
@@ -72,7 +72,7 @@ class _Bert(Graph):
         return self.node("Reshape", joined, self.constant([-1, _WIDTH], "int64"))
 
     def _dense(self, x: str, name: str) -> str:
-        matrix, steps = quantise(self._weights(f"{name}.weight"), "", _LARGEST_WEIGHT).values()
+        matrix, steps = round_rows(self._weights(f"{name}.weight"), _LARGEST_WEIGHT)
         levels, step, zero = self.node_with_outputs("DynamicQuantizeLinear", x, count=3)
         sums = self.node("MatMulInteger", levels, self.constant(matrix.T, "int8"), zero)
         both_steps = self.node("Mul", step, self.constant(steps.ravel()))

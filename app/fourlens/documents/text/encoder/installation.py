@@ -1,15 +1,12 @@
 """Brings the encoder into the home, from its publisher or from a folder."""
 
 import hashlib
-import json
 import tempfile
-from contextlib import suppress
 from pathlib import Path
 
 from fourlens.documents.text.encoder import GRAPH, PIECES
 from fourlens.errors import NotInstalled
 from fourlens.runtime.progress import track
-from fourlens.runtime.scratch import atomic_write
 from fourlens.settings import settings
 from fourlens.store import home, shared_files
 
@@ -20,21 +17,19 @@ _SHA256 = {
     _WEIGHTS: "eaa086f0ffee582aeb45b36e34cdd1fe2d6de2bef61f8a559a1bbc9bd955917b",
     _TOKENISER: "cfc8146abe2a0488e9e2a0c56de7952f7c11ab059eca145a0a727afce0db2865",
 }
+_CONVERTED = {
+    GRAPH: "4a33480d8bdd9abb2e5f28afebb4a0c8c3c3abd814421211c7d691352bed5e43",
+    PIECES: _SHA256[_TOKENISER],
+}
 
 
 def install() -> dict[str, str]:
-    """The digests of its shared files, which are made if the home lacks them."""
+    """The digests of its shared files, which are made unless a training, import or restore brought them."""
     with home.locked("encoder-lock"):
-        record = home.folder("networks") / "encoder.json"
-        with suppress(OSError, ValueError):
-            digests: dict[str, str] = json.loads(record.read_bytes())
-            if all(map(shared_files.is_whole, digests.values())):
-                return digests
+        if all(map(shared_files.is_whole, _CONVERTED.values())):
+            return dict(_CONVERTED)
         with tempfile.TemporaryDirectory(dir=home.folder("tmp")) as scratch:
-            digests = _convert(settings().text_encoder or _download(Path(scratch)))
-        with atomic_write(record) as draft:
-            draft.write_text(json.dumps(digests))
-        return digests
+            return _convert(settings().text_encoder or _download(Path(scratch)))
 
 
 def _download(folder: Path) -> Path:
