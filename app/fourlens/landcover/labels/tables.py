@@ -2,7 +2,6 @@
 
 import csv
 import io
-import json
 import re
 import unicodedata
 from dataclasses import dataclass
@@ -12,6 +11,7 @@ import numpy as np
 
 from fourlens.errors import UnreadableFile, UnusableExamples
 from fourlens.io.sources import Source
+from fourlens.io.text import decode_text
 from fourlens.landcover.labels.class_field import SPREADSHEET_ERROR, column_key
 from fourlens.numeric.arrays import Floats
 
@@ -45,7 +45,7 @@ class Table:
 
 
 def read_table(source: Source) -> Table:
-    text = _decode(source.read())
+    text = decode_text(source.read())
     readings = [_split_rows(text, separator) for separator in _SEPARATORS]
     for rows in readings:
         for start, (_, cells) in enumerate(rows[:_HEADER_WITHIN]):
@@ -62,14 +62,6 @@ def read_table(source: Source) -> Table:
             "labels",
         )
     return _build_table(source.name, ["col", "row"], pairs, "pixels", 0, 1)
-
-
-def _decode(content: bytes) -> str:
-    """Unicode wherever it is valid: a guess from the look of the text garbles rare signs."""
-    try:
-        return content.decode(json.detect_encoding(content))
-    except UnicodeDecodeError:
-        return content.decode("cp1252", "replace")
 
 
 def _split_rows(text: str, separator: str) -> list[Row]:
