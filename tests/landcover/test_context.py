@@ -63,6 +63,24 @@ def test_a_rare_class_is_not_spread_because_it_has_as_many_labels():
     assert land.report.classes[WATER].share == pytest.approx(0.04, abs=0.015)
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_a_rare_class_that_looks_like_a_common_one_keeps_some_ground(seed):
+    """Orchards are scattered among crops, and are hardly greener."""
+    rng = np.random.default_rng(seed)
+    is_orchard = (TRUTH == terrain.CROP) & (rng.random(TRUTH.shape) < 0.05)
+    bands = BANDS * np.where(is_orchard, 1.04, 1)
+    names = np.where(is_orchard, "orchard", np.array(terrain.NAMES)[TRUTH])
+    labels = made.table([(names[y, x], x, y) for x, y in rng.integers(200, size=(800, 2))])
+    report = classify(made.geotiff(bands), labels=labels, context="on").report
+    (orchard,) = (one for one in report.classes if one.label == "orchard")
+    assert 0.1 < orchard.share / is_orchard.mean() < 1
+
+
+def test_a_class_that_gets_no_pixel_is_named():
+    report = classify(SCENE, labels=LABELS, priors="crop:0").report
+    assert [note[:28] for note in report.notes] == ["No pixel is mapped as 'crop'"]
+
+
 @pytest.mark.parametrize(
     "options", [{}, {"smooth": 2, "reject": 0.7}, {"bbox": "15.003,36.13,15.018,36.142"}]
 )

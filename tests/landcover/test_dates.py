@@ -1,4 +1,4 @@
-"""Saved models on other dates: teaching on several, batches, refusals and change."""
+"""Saved models on other dates: teaching on several, batches and refusals."""
 
 import csv
 import zipfile
@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 import rasterio
+import rasterio.shutil
 import shapely
 from affine import Affine
 
@@ -126,48 +127,6 @@ def test_a_polygon_is_held_back_on_all_of_its_dates():
 
 
 @pytest.fixture
-def flood():
-    truth, _ = terrain.valley()
-    later, is_flooded = truth.copy(), np.indices(truth.shape)[1] < 70
-    later[is_flooded] = WATER
-    before = terrain.optical(truth)
-    after = np.where(is_flooded, terrain.optical(later, 1), before)
-    return (
-        made.geotiff(before, "before.tif"),
-        made.geotiff(after, "after.tif"),
-        terrain.clicks(truth),
-    )
-
-
-def changed_columns(change):
-    ((_, (before, after)),) = change.read_pairs()
-    is_seen = after < len(change.names)
-    return np.flatnonzero(((before != after) & is_seen).any(axis=0))
-
-
-def test_a_flood_elsewhere_changes_no_pixels_class(flood, tmp_path):
-    *dates, labels = flood
-    train(dates[0], labels, context="off")
-    maps = [terrain.saved(classify(date, model="m"), tmp_path / date.name) for date in dates]
-    assert changed_columns(landcover.compare(maps)).tolist() == list(range(70))
-
-
-def test_two_scenes_change_only_where_their_values_do_even_with_the_second_step(flood, tmp_path):
-    *dates, labels = flood
-    train(dates[0], labels, context="on")
-    options = landcover.CompareOptions(model="m")
-    assert changed_columns(landcover.compare(dates, options)).tolist() == list(range(70))
-    with rasterio.MemoryFile(dates[1].content) as file, file.open() as dataset:
-        moved = made.UTM["transform"] @ Affine.translation(10, 5)
-        cut = made.geotiff(dataset.read()[:, 5:, 10:], "cut.tif", transform=moved)
-    assert changed_columns(landcover.compare([dates[0], cut], options)).tolist() == list(
-        range(10, 70)
-    )
-    maps = [terrain.saved(classify(date, model="m"), tmp_path / date.name) for date in dates]
-    assert "compare the two scenes" in landcover.compare(maps).report.notes[-1]
-
-
-@pytest.fixture
 def first_release(home):
     with zipfile.ZipFile(Path(__file__).parents[1] / "store/home-1.zip") as archive:
         archive.extractall(home)
@@ -187,20 +146,34 @@ def test_a_model_of_the_first_release_is_refused_an_absurd_map_too(first_release
         classify(made.geotiff(shaded), model="land")
 
 
-def test_priors_that_an_old_model_estimates_anew_may_not_swallow_the_scene():
-    """Two classes overlap, and the ground of the common one has become a little darker."""
+@pytest.fixture
+def overlapping():
+    """A model of two classes that overlap, as it is now and as release 0.1.0 stored it."""
     rng = np.random.default_rng(0)
     truth = (np.indices((100, 120))[1] >= 12).astype(int)
-    ground = rng.normal(1000 + 100 * truth, 50)
+    ground = rng.normal([1000 + 100 * truth, np.full_like(truth, 1000)], 50)
     spots = rng.integers(100, size=(600, 2))
     train(made.geotiff(ground), made.table([(terrain.NAMES[truth[y, x]], x, y) for x, y in spots]))
     new = models.load("landcover", "m", Classifier.load)
-    old = replace(new, priors=None, baseline=replace(new.baseline, classes=None))
-    later = rng.normal(1035, 20, (5000, 1))
-    new.check_scene(later, {}, ["1"], rejects=False)
-    old.check_scene(ground.reshape(-1, 1), {}, ["1"], rejects=False)
+    return new, replace(new, priors=None, baseline=replace(new.baseline, classes=None))
+
+
+def check(classifier, means, spread):
+    sample = np.random.default_rng(1).normal(means, spread, (5000, 2))
+    return classifier.check_scene(sample, {}, ["1", "2"], rejects=False)
+
+
+def test_priors_that_an_old_model_estimates_anew_may_not_swallow_the_scene(overlapping):
+    """The ground of the common class has become darker, and is like neither."""
+    new, old = overlapping
+    assert check(new, (1035, 930), 20) == check(old, (1100, 1000), 50) == []
     with pytest.raises(Mismatch, match="estimates its priors anew"):
-        old.check_scene(later, {}, ["1"], rejects=False)
+        check(old, (1035, 930), 20)
+
+
+def test_an_old_model_maps_a_scene_that_truly_is_its_rare_class(overlapping):
+    (note,) = check(overlapping[1], (1000, 1000), 50)
+    assert "of the scene to 'water'" in note
 
 
 def named(bands, pattern):

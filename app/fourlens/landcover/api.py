@@ -17,6 +17,7 @@ from fourlens.io.sources import FilesLike, Source, as_sources
 from fourlens.landcover import evaluation
 from fourlens.landcover.algorithms.bayes_rule import BAND_TYPES, BayesRule
 from fourlens.landcover.algorithms.context_rule import SCALES, ContextRule
+from fourlens.landcover.algorithms.value_hash import hash_values
 from fourlens.landcover.batches import find_batch
 from fourlens.landcover.change import Change, compare_lands, detect_change
 from fourlens.landcover.evaluation import Evaluation
@@ -151,6 +152,7 @@ def warm_up() -> None:
     rule = BayesRule(land.classifier.signatures, land.priors)
     for stored in BAND_TYPES:
         rule.classify(noise[None].astype(stored))
+        hash_values(noise[None].astype(stored), np.ones(1), np.zeros(1), count)
 
 
 def try_out(model: models.Model) -> None:

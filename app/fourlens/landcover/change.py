@@ -1,7 +1,6 @@
 """What changed between two dates' maps."""
 
 from collections.abc import Callable, Iterator
-from contextlib import closing
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -12,6 +11,7 @@ from rasterio.windows import Window
 from fourlens.errors import Mismatch
 from fourlens.io.pictures import check_size
 from fourlens.io.sources import Source
+from fourlens.landcover import unchanged
 from fourlens.landcover.algorithms.bayes_rule import UNOBSERVED
 from fourlens.landcover.legend import Legend
 from fourlens.landcover.maps import geotiff
@@ -19,15 +19,13 @@ from fourlens.landcover.maps.land_map import LandMap
 from fourlens.landcover.maps.stored_map import StoredMap
 from fourlens.landcover.reports import Area, ChangeReport, ClassChange
 from fourlens.landcover.scenes.grid import Grid
-from fourlens.landcover.scenes.resampling import find_nearest
-from fourlens.landcover.scenes.scene import Reader, Scene
-from fourlens.numeric.arrays import Floats, Integers, Mask, Pixels
+from fourlens.numeric.arrays import Floats, Pixels
 from fourlens.runtime.scratch import Scratch
 
 _NEITHER, _GAINED, _LOST, _KEPT = range(4)
-_CONTEXT_NOTE = (
-    "The second step lets a change sway the pixels around it. For change in the pixels' own values "
-    "alone, compare the two scenes with their `model`."
+_UNTOLD = (
+    "In these maps a change can sway pixels whose own values stayed the same. To leave those out, "
+    "compare two maps of one `model` and the same options as fourlens wrote them, or the two scenes."
 )
 _CHANGES = Legend(["neither", "gained", "lost", "kept"], [_NEITHER, _GAINED, _LOST, _KEPT])
 
@@ -95,9 +93,55 @@ class Change:
 
 
 def detect_change(before: Source, after: Source, label: str | None) -> Change:
-    """Classes are matched by name, so the two maps may number them differently."""
+    """Between two maps. A pixel whose values were the same keeps its class, if they tell which."""
     earlier = StoredMap.open(before)
-    maps, grid = [earlier, StoredMap.open(after, earlier.grid)], earlier.grid
+    later = StoredMap.open(after, earlier.grid)
+    change = _pair(earlier, later, label)
+    if not (earlier.digest or later.digest):
+        return change
+    if records := unchanged.open_records(earlier, later):
+        if not unchanged.share_ground(records, change.read_pairs(), len(change.names)):
+            return change
+        return _hold(change, records)
+    return replace(change, notes=[*change.notes, _UNTOLD])
+
+
+def compare_lands(before: LandMap, after: LandMap, label: str | None) -> Change:
+    """Two dates under one classifier."""
+    scratch = Scratch()
+
+    def store(land: LandMap, grid: Grid | None = None) -> StoredMap:
+        pieces = ((piece.window, piece.classes) for piece in land.pieces())
+        path = scratch.new_path(".tif")
+        geotiff.write_classes(path, land.grid, land.legend, pieces, cog=False)
+        return StoredMap.open(Source(land.scene.name, path), grid)
+
+    earlier = store(before)
+    change = _pair(earlier, store(after, earlier.grid), label)
+    notes = [*change.notes, *dict.fromkeys([*before.scene.notes, *after.scene.notes])]
+    change = replace(change, notes=notes, scratch=scratch)
+    return _hold(change, (before.scene, after.scene))
+
+
+def _hold(change: Change, scenes: unchanged.Dates) -> Change:
+    """A pixel that is the same in both scenes keeps its earlier class."""
+
+    def read_pairs() -> Iterator[tuple[Window, Pixels]]:
+        with unchanged.reading(scenes) as readers:
+            for window, classes in change.read_pairs():
+                is_seen = (classes < len(change.names)).all(axis=0)
+                if (differs := is_seen & (classes[0] != classes[1])).any():
+                    is_same = unchanged.find_same(scenes, readers, window, differs)
+                    classes[1][is_same] = classes[0][is_same]
+                yield window, classes
+
+    return replace(change, read_pairs=read_pairs)
+
+
+def _pair(earlier: StoredMap, later: StoredMap, label: str | None) -> Change:
+    """Classes are matched by name, so the two maps may number them differently."""
+    maps, grid = [earlier, later], earlier.grid
+    before, after = earlier.raster, later.raster
     legends = [dict(zip(one.legend.codes, one.legend.names, strict=True)) for one in maps]
     keys = list(dict.fromkeys(name.casefold() for legend in legends for name in legend.values()))
     spelling = {name.casefold(): name for legend in legends[::-1] for name in legend.values()}
@@ -109,14 +153,12 @@ def detect_change(before: Source, after: Source, label: str | None) -> Change:
     merged = Legend.of(dict.fromkeys(spelling[key] for key in keys))
     indices = [[keys.index(name.casefold()) for name in one.legend.names] for one in maps]
     notes = [f"{before.name} is taken as the earlier map, and {after.name} as the later."]
-    if maps[1].scene.bands[0].raster.grid != grid:
+    if after.grid != grid:
         notes.append(f"{after.name} was resampled to the grid of {before.name}.")
     for index in set(indices[0]) ^ set(indices[1]):
         notes.append(
             f"Only one of the maps has the class {merged.names[index]!r}. Was it named otherwise?"
         )
-    if any(one.has_context for one in maps):
-        notes.append(_CONTEXT_NOTE)
     if label and label.casefold() not in keys:  # it may be a code of the earlier map
         label = {str(code): name for code, name in legends[0].items()}.get(label, label)
     tables = np.full((2, 256), len(keys), np.uint8)
@@ -131,56 +173,3 @@ def detect_change(before: Source, after: Source, label: str | None) -> Change:
     return Change(
         grid, notes, merged.names, merged.index(label, "label") if label else 0, read_pairs
     )
-
-
-def compare_lands(before: LandMap, after: LandMap, label: str | None) -> Change:
-    """Two dates under one classifier. A pixel whose values are the same keeps its class."""
-    scratch = Scratch()
-    paths = [scratch.new_path(".tif") for _ in range(2)]
-    for land, path in zip((before, after), paths, strict=True):
-        geotiff.write_map(land, path, cog=False)
-    earlier, later = (
-        Source(land.scene.name, p) for land, p in zip((before, after), paths, strict=True)
-    )
-    change = detect_change(earlier, later, label)
-    notes = [note for note in change.notes if note != _CONTEXT_NOTE]
-    notes += dict.fromkeys([*before.scene.notes, *after.scene.notes])
-
-    def read_pairs() -> Iterator[tuple[Window, Pixels]]:
-        with (
-            closing(before.scene.open_reader()) as one,
-            closing(after.scene.open_reader()) as other,
-        ):
-            for window, classes in change.read_pairs():
-                is_seen = (classes < len(change.names)).all(axis=0)
-                if (differs := is_seen & (classes[0] != classes[1])).any():
-                    is_same = _have_same_values(
-                        before.scene, after.scene, (one, other), window, differs
-                    )
-                    classes[1][is_same] = classes[0][is_same]
-                yield window, classes
-
-    return replace(change, notes=notes, read_pairs=read_pairs, scratch=scratch)
-
-
-def _have_same_values(
-    before: Scene, after: Scene, readers: tuple[Reader, Reader], window: Window, asked: Mask
-) -> Mask:
-    """Which of the `asked` pixels of a window of the earlier scene have their values in the later."""
-    is_same = np.zeros_like(asked)
-    rows: Integers
-    columns: Integers
-    if after.grid == before.grid:
-        box, (rows, columns) = window, np.nonzero(asked)
-    elif nearest := find_nearest(after.grid, before.grid, window):
-        box, is_asked = nearest.box, asked[nearest.inside]
-        asked, rows, columns = (
-            asked & nearest.inside,
-            nearest.rows[is_asked],
-            nearest.columns[is_asked],
-        )
-    else:
-        return is_same
-    earlier = before.values(readers[0].read(window), *np.nonzero(asked))
-    is_same[asked] = (earlier == after.values(readers[1].read(box), rows, columns)).all(axis=1)
-    return is_same

@@ -118,7 +118,7 @@ def learn_context(
     examples = Examples(shares, classes, scene if len(scene) >= _FEWEST_SCENE_PIXELS else shares)
     rule, worth = context_estimation.estimate_context(examples, examples.are_random())
     is_wanted = always or context_estimation.helps(examples, folds, labelled.groups, worth)
-    return rule if is_wanted else None
+    return context_estimation.keep_classes(rule, examples) if is_wanted else None
 
 
 def _thin(labelled: LabelledPixels) -> LabelledPixels:

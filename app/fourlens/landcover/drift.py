@@ -28,6 +28,10 @@ _GROWTH = 2  # times a class's share in training
 _DOUBTING_PRIOR = 0.02  # a rare class's: ground that plainly is the class stays so under it
 _MOVED = 0.1  # of a band's span; another sample of the same scene moves its levels far less
 _UNRECORDED_SHARE = 0.25  # so that only a class that takes half of a scene has doubled
+_LARGE_SHARE = 1 / 3  # of a scene; a prior that is estimated lower draws little ground
+_PLAIN_PART = 2 / 3  # of a class; a true flood keeps nine tenths under a doubting prior
+# Parts of the scene that taught a class move its middle by one of these at most, and seasons by both.
+_STRAYED_SPAN, _STRAYED_VARIANCE = 0.2, 0.4  # of a band's span; of its own variance, for each band
 
 
 @dataclass(frozen=True)
@@ -94,11 +98,12 @@ class Baseline:
         names: list[str],
         rejects: bool,
         has_estimated: bool,
-    ) -> None:
+    ) -> list[str]:
         """Refuse a map in which a class has spread over ground that does not look like it.
 
         A flood passes, since its water looks like water. If the map `rejects` what is unlike every
         class, that is no class's ground. `has_estimated` says that the priors come from this scene.
+        Gives notes on a map that is only doubtful.
         """
         if self.classes is not None:
             before, reaches = self.classes
@@ -108,20 +113,29 @@ class Baseline:
             before = np.where(np.arange(len(names)) == middle, 1, _UNRECORDED_SHARE)
             reaches = _usual_reaches(signatures)
         else:
-            return
-        distances = signatures.distances(sample)
+            return []
+        distances, kept = signatures.distances(sample), sample
         if rejects:
-            distances = distances[signatures.is_familiar(distances)]
+            is_familiar = signatures.is_familiar(distances)
+            distances, kept = distances[is_familiar], sample[is_familiar]
         said, own = _classify(signatures, priors, distances)
         shares = np.bincount(said, minlength=len(names)) / len(sample)
         odd = np.bincount(said[own > reaches[said]], minlength=len(names)) / len(sample)
         has_spread = (shares > _GROWTH * before) & (
             odd > np.maximum(_SWALLOWED, _ODD_PART * shares)
         )
-        if has_estimated:
-            _check_estimated_priors(signatures, distances, said, before, names)
+        notes = []
+        for index in np.flatnonzero(shares > np.maximum(before, _LARGE_SHARE)).tolist():
+            if has_estimated and _rests_on_its_prior(signatures, distances, said, index):
+                notes.append(
+                    f"The model gives {shares[index]:.0%} of the scene to {names[index]!r}, much of "
+                    "it because it is from release 0.1.0 and estimates its priors anew. Train it "
+                    "again, or give `priors`."
+                )
+                if self._has_strayed(signatures, kept[said == index], index):
+                    raise Mismatch(f"{notes[-1]} `force` maps it anyway.", "model")
         if not has_spread.any():
-            return
+            return notes
         worst = np.where(has_spread, odd, 0).argmax()
         was = "" if self.classes is None else f", against {before[worst]:.0%} in training"
         raise Mismatch(
@@ -139,26 +153,25 @@ class Baseline:
         high = np.maximum(self.levels[2], self.class_levels.max(axis=0))
         return low, high, np.maximum(high - low, _RELATIVE_SPAN * np.abs(high) + _LEAST_SPAN)
 
+    def _has_strayed(self, signatures: Signatures, values: Floats, index: int) -> bool:
+        """Whether the middle of what is mapped as a class lies far from that of its labels."""
+        middles = np.array([np.median(values, axis=0), self.class_levels[index]])
+        spans = np.abs(middles[0] - middles[1]) / self._ranges[2]
+        spreads = signatures.whiteners[index] @ np.subtract(*signatures.stretch(middles))
+        return bool(spans.max() > _STRAYED_SPAN and np.square(spreads).mean() > _STRAYED_VARIANCE)
+
     def _has_moved(self, sample: Floats) -> bool:
         moves = np.abs(np.percentile(sample, _LEVEL_PERCENTILES, axis=0) - self.levels)
         return bool((moves > _MOVED * self._ranges[2]).any())
 
 
-def _check_estimated_priors(
-    signatures: Signatures, distances: Floats, said: Integers, before: Floats, names: list[str]
-) -> None:
+def _rests_on_its_prior(
+    signatures: Signatures, distances: Floats, said: Integers, index: int
+) -> bool:
     """Priors that are estimated anew feed on themselves, until one class has all doubtful ground."""
-    shares = np.bincount(said, minlength=len(names)) / max(len(said), 1)
-    if shares[worst := int(shares.argmax())] <= _GROWTH * before[worst]:
-        return
-    doubting = complete_priors({worst: _DOUBTING_PRIOR}, np.ones(len(names)))
-    if shares[worst] > _GROWTH * np.mean(_classify(signatures, doubting, distances)[0] == worst):
-        raise Mismatch(
-            f"The model would map {shares[worst]:.0%} of the scene as {names[worst]!r}, mostly "
-            "because it is from release 0.1.0 and estimates its priors anew. Train it again, or give "
-            "`priors`. `force` maps it anyway.",
-            "model",
-        )
+    doubting = complete_priors({index: _DOUBTING_PRIOR}, np.ones(len(signatures.means)))
+    plain, _ = _classify(signatures, doubting, distances)
+    return bool(np.count_nonzero(plain == index) < _PLAIN_PART * np.count_nonzero(said == index))
 
 
 def _classify(signatures: Signatures, priors: Floats, distances: Floats) -> tuple[Integers, Floats]:

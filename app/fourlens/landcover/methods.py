@@ -14,6 +14,8 @@ class Method(Protocol):
     name: str
     takes_context: bool
     """Whether a second step may follow, which looks at the neighbourhood."""
+    estimates_priors: bool
+    """Whether they depend on the scene."""
 
     def fit(self, values: Floats, classes: Integers, sample: Floats) -> Signatures:
         """From `(points, bands)` labelled values, and a `(pixels, bands)` sample of the scene."""
@@ -27,6 +29,7 @@ class Robust:
 
     name = "robust"
     takes_context = True
+    estimates_priors = True
 
     def fit(self, values: Floats, classes: Integers, sample: Floats) -> Signatures:
         return estimate_signatures(
@@ -52,6 +55,7 @@ class Textbook:
 
     name = "textbook"
     takes_context = False
+    estimates_priors = False
 
     def fit(self, values: Floats, classes: Integers, sample: Floats) -> Signatures:
         return estimate_signatures(

@@ -65,17 +65,23 @@ class Classifier:
             priors = self.method.find_priors(self.signatures, sample)
         return _merge_priors(self.legend, given or self.given_priors, priors)
 
+    def estimates_priors(self, given: Mapping[str, float]) -> bool:
+        """Whether some of its priors come from each scene that it maps."""
+        is_open = len(given or self.given_priors) < len(self.legend.names) - 1
+        return self.priors is None and self.method.estimates_priors and is_open
+
     def check_scene(
         self, sample: Floats, given: Mapping[str, float], band_names: list[str], rejects: bool
-    ) -> None:
-        """Refuse a scene whose map would be sure and wrong."""
-        if len(sample):
-            self.baseline.check_levels(self.signatures, sample, band_names)
-            has_estimated = self.priors is None and not (given or self.given_priors)
-            names, priors = self.legend.names, self.find_priors(sample, given)
-            self.baseline.check_classes(
-                self.signatures, priors, sample, names, rejects, has_estimated
-            )
+    ) -> list[str]:
+        """Refuse a scene whose map would be sure and wrong, and give notes on a doubtful one."""
+        if not len(sample):
+            return []
+        self.baseline.check_levels(self.signatures, sample, band_names)
+        has_estimated = self.estimates_priors(given) and not (given or self.given_priors)
+        names, priors = self.legend.names, self.find_priors(sample, given)
+        return self.baseline.check_classes(
+            self.signatures, priors, sample, names, rejects, has_estimated
+        )
 
     def save(self, name: str, data: dict[str, Any], scores: dict[str, Any]) -> models.Model:
         records = [footprint.to_record() for footprint in self.footprints]

@@ -69,11 +69,13 @@ def prepare(
     opened = _open(files, options, classifier)
     sample = np.vstack([one.sample for one in opened])
     priors = classifier.find_priors(sample, options.priors)
+    scenes = [one.scene for one in opened]
     if not options.force:
         rejects = isinstance(options, ClassifyOptions) and options.reject is not None
-        for one in opened:
-            classifier.check_scene(one.sample, options.priors, one.scene.band_names, rejects)
-    return PreparedScenes([one.scene for one in opened], sample, classifier, priors, None)
+        for number, (scene, _, own) in enumerate(opened):
+            notes = classifier.check_scene(own, options.priors, scene.band_names, rejects)
+            scenes[number] = replace(scene, notes=[*scene.notes, *notes])
+    return PreparedScenes(scenes, sample, classifier, priors, None)
 
 
 def fit_to_labels(

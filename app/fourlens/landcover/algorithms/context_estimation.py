@@ -5,13 +5,13 @@ are, they teach that a pixel is whatever surrounds it, and so erase streams and 
 """
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from fourlens.landcover.algorithms.context_rule import SCALES, ContextRule, expand
 from fourlens.landcover.algorithms.em_priors import estimate_priors
-from fourlens.landcover.algorithms.logistic_regression import fit_logistic
+from fourlens.landcover.algorithms.logistic_regression import fit_logistic, softmax
 from fourlens.numeric.arrays import Floats, Integers
 
 _RIDGE = 10  # lets 150 labels fit the 200 slopes of seven classes
@@ -23,6 +23,7 @@ _STRIP_WIDTHS = (1, 2, 3)  # pixels
 _MOST_STRIPS = 1000  # of each width
 _TRUSTED_PRECISION, _FEWEST_TRUSTED = 0.98, 5  # the neighbourhood could mend next to nothing
 _NEVER = 2.0  # above any posterior
+_KEPT_PART = 0.25  # of a class; where its ground is a guess, more costs others too much
 _LEAST_GAIN = 0.5  # standard errors; little, since a needless second step does next to no harm
 
 
@@ -65,6 +66,30 @@ def estimate_context(examples: Examples, are_random: bool) -> tuple[ContextRule,
         priors, _ = estimate_priors(expand(examples.scene) @ slopes + intercepts)
     trusted = _find_trusted(examples, priors / labelled)
     return ContextRule(slopes, intercepts + np.log(priors), trusted), priors / labelled
+
+
+def keep_classes(rule: ContextRule, examples: Examples) -> ContextRule:
+    """The rule, with ground for a class that is seldom or never the likeliest.
+
+    Its intercept rises until it gets most of its own labels, or a part of the ground that the rule
+    expects it to have, whichever comes first. So it goes where it is likeliest, and does not spread.
+    """
+    expected = softmax(rule.scores(examples.scene)).sum(axis=0)
+    of_labels, of_scene = (_find_shortfalls(rule, s) for s in (examples.shares, examples.scene))
+    lifts = np.zeros(len(expected))
+    for index, pixels in enumerate(expected):
+        own = np.sort(of_labels[examples.classes == index, index])
+        lifts[index] = min(
+            own[len(own) // 2], np.sort(of_scene[:, index])[int(_KEPT_PART * pixels)]
+        )
+    return replace(rule, intercepts=rule.intercepts + np.where(np.isfinite(lifts), lifts, 0))
+
+
+def _find_shortfalls(rule: ContextRule, shares: Floats) -> Floats:
+    """`(n, classes)`: by how much each intercept must rise for its class to win a pixel."""
+    scores = rule.scores(shares)
+    shortfalls = scores.max(axis=1, keepdims=True) - scores
+    return np.where(rule.stands(shares)[:, None] & (shortfalls > 0), np.inf, shortfalls)
 
 
 def helps(examples: Examples, folds: Integers, groups: Integers, worth: Floats) -> bool:

@@ -16,7 +16,7 @@ from fourlens.landcover.algorithms.bayes_rule import (
     UNOBSERVED,
 )
 from fourlens.numeric import simd
-from fourlens.numeric.arrays import Floats, Integers, Pixels
+from fourlens.numeric.arrays import Floats, Integers, Mask, Pixels
 from fourlens.numeric.kernels import kernel
 
 # Saved models rest on these.
@@ -49,10 +49,15 @@ class ContextRule:
         if shapes != (((1 + len(SCALES)) * class_count, class_count), *[(class_count,)] * 2):
             raise ValueError(f"the second step is not one for {class_count} classes")
 
+    def stands(self, shares: Floats) -> Mask:
+        """Whether the Bayes rule's choice stands at each pixel."""
+        own = shares[:, 0]
+        return np.asarray(own.max(axis=1) >= self.trusted[own.argmax(axis=1)])
+
     def scores(self, shares: Floats) -> Floats:
         """`(n, classes)` log probabilities up to a constant, from `(n, 1 + scales, classes)`."""
         own, scores = shares[:, 0], expand(shares) @ self.slopes + self.intercepts
-        stands = own.max(axis=1) >= self.trusted[own.argmax(axis=1)]
+        stands = self.stands(shares)
         scores[stands] = np.log(np.maximum(own[stands], np.finfo(np.float32).tiny))
         return np.asarray(scores)
 

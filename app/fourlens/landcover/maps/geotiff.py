@@ -1,6 +1,7 @@
 """Maps as GeoTIFFs."""
 
 from collections.abc import Iterable, Mapping
+from contextlib import closing
 from pathlib import Path
 
 import cv2
@@ -11,15 +12,17 @@ from rasterio.windows import Window
 
 from fourlens.landcover.algorithms.bayes_rule import UNOBSERVED
 from fourlens.landcover.legend import REJECTED, Legend
-from fourlens.landcover.maps.land_map import LandMap
+from fourlens.landcover.maps import fingerprints
+from fourlens.landcover.maps.land_map import LandMap, Piece
 from fourlens.landcover.maps.write_checks import check_written, checksum, storing
 from fourlens.landcover.scenes.grid import Grid
 from fourlens.numeric.arrays import Integers, Pixels
 from fourlens.runtime.scratch import Scratch
 from fourlens.runtime.threads import cores
 
-CLASS_TAG, REJECTED_TAG, CONTEXT_TAG = "CLASS_", "REJECTED", "CONTEXT"
+CLASS_TAG, REJECTED_TAG, MODEL_TAG = "CLASS_", "REJECTED", "MODEL"
 _BLOCK = 512  # pixels; GDAL's own choice for a COG
+_DEFLATE_LEVEL = 2  # on a map's long runs of one class, it is up to twice as fast as 1
 
 
 def write_classes(
@@ -28,7 +31,7 @@ def write_classes(
     legend: Legend,
     pieces: Iterable[tuple[Window, Pixels]],
     cog: bool = True,
-    has_context: bool = False,
+    digest: str | None = None,
 ) -> None:
     """A GeoTIFF of class codes with their colours and names."""
     codes, colours = legend.code_table(), legend.colour_table()
@@ -37,8 +40,8 @@ def write_classes(
         f"{CLASS_TAG}{code}": name for code, name in zip(legend.codes, legend.names, strict=True)
     }
     tags[REJECTED_TAG] = str(codes[REJECTED])
-    if has_context:
-        tags[CONTEXT_TAG] = "on"
+    if digest:
+        tags[MODEL_TAG] = digest
     has_palette = codes.dtype in (np.uint8, np.uint16)  # TIFF allows none for other types
     palette = {int(codes[i]): tuple(colours[i]) for i in used} if has_palette else {}
     coded = (
@@ -48,8 +51,22 @@ def write_classes(
 
 
 def write_map(land: LandMap, path: Path, cog: bool = True) -> None:
-    pieces = ((piece.window, piece.classes) for piece in land.pieces())
-    write_classes(path, land.grid, land.legend, pieces, cog, land.classifier.context is not None)
+    """With the fingerprints that `compare` needs, where pixels sway one another."""
+
+    def write(pieces: Iterable[Piece], digest: str | None) -> None:
+        classes = ((piece.window, piece.classes) for piece in pieces)
+        write_classes(path, land.grid, land.legend, classes, cog, digest)
+
+    if not land.is_swayed:
+        write(land.pieces(), None)
+        return
+    scratch = Scratch()
+    recorded = scratch.new_path(".tif")
+    with closing(
+        fingerprints.record(recorded, land.grid, land.pieces(fingerprinted=True))
+    ) as pieces:
+        write(pieces, land.digest)
+    fingerprints.append(recorded, path)
 
 
 def write_confidence(land: LandMap, path: Path) -> None:
@@ -74,7 +91,7 @@ def write_band(
     layout = {"tiled": True, "blockxsize": _BLOCK, "blockysize": _BLOCK}
     profile = {"dtype": nodata.dtype, "nodata": nodata, **grid.placement, **layout}
     if not cog:
-        profile |= {**packing, "zlevel": 1}
+        profile |= {**packing, "zlevel": _DEFLATE_LEVEL}
     total = 0
     with storing(path):
         with rasterio.open(first, "w", "GTiff", grid.width, grid.height, 1, **profile) as dataset:
@@ -86,5 +103,7 @@ def write_band(
                 total += checksum(values)
         if cog:
             with rasterio.Env(COG_TMP_COMPRESSION="NONE", CPL_TMPDIR=str(scratch.path)):
-                rasterio.shutil.copy(first, path, "COG", level=1, resampling="nearest", **packing)
+                rasterio.shutil.copy(
+                    first, path, "COG", level=_DEFLATE_LEVEL, resampling="nearest", **packing
+                )
         check_written(path, total)

@@ -1,19 +1,22 @@
 """A classified scene. It is worked out window by window each time that it is read."""
 
+import hashlib
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from typing import TypeAlias
 
 import cv2
 import numpy as np
 from rasterio.windows import Window
 
 from fourlens.io.pictures import check_size
-from fourlens.landcover.algorithms.bayes_rule import UNOBSERVED, BayesRule
+from fourlens.landcover.algorithms.bayes_rule import CLASS_PLANE, UNOBSERVED, BayesRule
 from fourlens.landcover.algorithms.context_rule import REACH
 from fourlens.landcover.algorithms.majority_filter import filter_by_majority
 from fourlens.landcover.algorithms.row_counts import count_by_row
-from fourlens.landcover.context import blank_planes, find_posteriors
+from fourlens.landcover.algorithms.value_hash import hash_values
+from fourlens.landcover.context import MOST_CLASSES, blank_planes, find_posteriors
 from fourlens.landcover.legend import REJECTED
 from fourlens.landcover.model import Classifier
 from fourlens.landcover.options import ClassifyOptions
@@ -26,6 +29,10 @@ from fourlens.runtime.admission import need_memory
 from fourlens.runtime.progress import track
 
 _BYTES_A_PIXEL = 10  # of a whole map: its classes, their colours and the encoded picture
+_FINGERPRINTS = 256  # a byte
+_DIGEST_DIGITS = 16
+
+_Extras: TypeAlias = tuple[Floats | None, Pixels | None]
 
 
 @dataclass(frozen=True)
@@ -36,6 +43,8 @@ class Piece:
     """Class indices, `REJECTED` or `UNOBSERVED`."""
     confidence: Pixels
     backdrop: Floats | None
+    fingerprints: Pixels | None
+    """Of each pixel's own values."""
 
 
 @dataclass
@@ -52,8 +61,30 @@ class LandMap:
         # Pixels and km² of each class, then of rejected, unobserved and unlike ground.
         self._totals: Floats | None = None
 
-    def pieces(self, graded: bool = False, backdrop_step: int = 0) -> Iterator[Piece]:
-        """The map, with graded confidence if asked, and the scene's values at every so many pixels."""
+    @property
+    def is_swayed(self) -> bool:
+        """Whether a pixel's class depends on other pixels too."""
+        return bool(self.classifier.context or self.options.smooth or self._has_scenes_priors)
+
+    @property
+    def digest(self) -> str:
+        """The same for the maps of any scenes by one model, with the same options."""
+        signatures, context = self.classifier.signatures, self.classifier.context
+        numbers = (
+            signatures.means,
+            signatures.whiteners,
+            () if self._has_scenes_priors else self.priors,
+            context.intercepts if context else (),
+            self.options.smooth,
+            () if self.options.reject is None else self.options.reject,
+        )
+        content = b"|".join(np.asarray(part, "<f4").tobytes() for part in numbers)
+        return hashlib.sha256(content).hexdigest()[:_DIGEST_DIGITS]
+
+    def pieces(
+        self, graded: bool = False, backdrop_step: int = 0, fingerprinted: bool = False
+    ) -> Iterator[Piece]:
+        """The map, and if asked graded confidence, fingerprints and every so many pixels' values."""
         rule = BayesRule(self.classifier.signatures, self.priors, *self.scene.calibration)
         graded = graded or self.options.reject is not None
         context, scene = self.classifier.context, self.scene
@@ -63,15 +94,16 @@ class LandMap:
         weights = np.stack([np.ones(self.grid.height), areas])
         values = np.array([*range(len(self.legend.names)), REJECTED, UNOBSERVED], np.uint8)
 
-        def first(tile: Tile, window: Window) -> tuple[Pixels, Floats | None]:
+        def first(tile: Tile, window: Window) -> tuple[Pixels, _Extras]:
             planes = find_posteriors(rule, tile) if context else _classify(rule, tile, graded)
-            return planes, self._take_backdrop(tile, window, backdrop_step)
+            fingerprints = self._take_fingerprints(tile, window, planes) if fingerprinted else None
+            return planes, (self._take_backdrop(tile, window, backdrop_step), fingerprints)
 
-        def second(window: Window, planes: Pixels, backdrop: Floats | None) -> tuple[Piece, Floats]:
+        def second(window: Window, planes: Pixels, extras: _Extras) -> tuple[Piece, Floats]:
             classes, confidence = self._finish(planes)
             if (outside := scene.outside(window)) is not None:
                 classes[outside] = confidence[outside] = UNOBSERVED
-            piece = Piece(relative_to(window, scene.extent), classes, confidence, backdrop)
+            piece = Piece(relative_to(window, scene.extent), classes, confidence, *extras)
             by_value = count_by_row(piece.classes, values)
             if outside is not None:  # it is drawn as unobserved, but is no part of the map
                 by_value[:, -1] -= np.count_nonzero(outside, axis=1)
@@ -137,8 +169,22 @@ class LandMap:
             nodata_code=codes[UNOBSERVED],
             rejected_code=codes[REJECTED],
             labels=self.labels,
-            notes=self.scene.notes,
+            notes=[*self.scene.notes, *self._note_vanished(classes)],
         )
+
+    def _note_vanished(self, areas: list[Area]) -> list[str]:
+        """A saved model's class, or one outside a clip, may well be missing."""
+        if not self.labels or self.scene.area is not None:
+            return []
+        return [
+            f"No pixel is mapped as {name!r}. Label more of it, or merge it with a class like it."
+            for name, area in zip(self.legend.names, areas, strict=True)
+            if not area.pixels
+        ]
+
+    @property
+    def _has_scenes_priors(self) -> bool:
+        return self.classifier.estimates_priors(self.options.priors)
 
     def _finish(self, planes: Pixels) -> tuple[Pixels, Pixels]:
         """Classes and confidence, without the margin that the planes have."""
@@ -151,6 +197,17 @@ class LandMap:
             classes = filter_by_majority(classes, len(self.legend.names), radius)[inner]
             confidence = confidence[inner]
         return np.ascontiguousarray(classes), np.ascontiguousarray(confidence)
+
+    def _take_fingerprints(self, tile: Tile, window: Window, planes: Pixels) -> Pixels:
+        """Each of the Bayes rule's classes has its own, so that no plain change can hide."""
+        count, (scale, offset, _) = len(self.legend.names), self.scene.calibration
+        if self._has_scenes_priors or count > MOST_CLASSES:
+            fingerprints = hash_values(tile.numbers, scale, offset, _FINGERPRINTS)
+        else:
+            each = (_FINGERPRINTS - 1) // count
+            fingerprints = hash_values(tile.numbers, scale, offset, each)
+            fingerprints += planes[CLASS_PLANE] * each
+        return np.ascontiguousarray(fingerprints[relative_to(window, tile.window).toslices()])
 
     def _take_backdrop(self, tile: Tile, window: Window, step: int) -> Floats | None:
         if not step:

@@ -28,8 +28,8 @@ class StoredMap:
     scene: Scene
     legend: Legend
     rejected_code: int | None
-    has_context: bool
-    """Whether a second step looked at each pixel's neighbourhood."""
+    digest: str | None
+    """Of the model that made it, if its pixels swayed one another."""
 
     @classmethod
     def open(cls, source: Source, grid: Grid | None = None, beside: Sequence[Source] = ()) -> Self:
@@ -52,7 +52,7 @@ class StoredMap:
         if not 0 < len(names) <= MAX_CLASSES:
             raise _not_a_map(scene)
         legend = Legend(list(names.values()), list(names))
-        return cls(scene, legend, rejected, geotiff.CONTEXT_TAG in tags)
+        return cls(scene, legend, rejected, tags.get(geotiff.MODEL_TAG))
 
     @classmethod
     def open_one(cls, files: Sequence[Source]) -> Self:
@@ -65,6 +65,10 @@ class StoredMap:
     @property
     def grid(self) -> Grid:
         return self.scene.grid
+
+    @property
+    def raster(self) -> rasters.Raster:
+        return self.scene.bands[0].raster
 
     def read(self, reader: Reader, window: Window) -> Pixels:
         """Places in the legend, `REJECTED` or `UNOBSERVED`."""

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, field
 from functools import cached_property, partial
+from pathlib import Path
 from typing import Any, TypeVar
 
 import numpy as np
@@ -177,7 +178,7 @@ class Reader:
 
     def __init__(self, scene: Scene) -> None:
         self._scene = scene
-        self._open: dict[tuple[int, Raster, Resampling], Any] = {}
+        self._open: dict[tuple[int, Path, Resampling], Any] = {}
         self._closing = ExitStack()
 
     def close(self) -> None:
@@ -213,7 +214,7 @@ class Reader:
         return numbers, hidden
 
     def _dataset(self, band: Band, resampling: Resampling) -> Any:
-        key, grid = (threading.get_ident(), band.raster, resampling), self._scene.grid
+        key, grid = (threading.get_ident(), band.raster.path, resampling), self._scene.grid
         if key not in self._open:
             dataset = formats.open_dataset(band.raster.path, not self._scene.is_aligned(band))
             self._closing.callback(dataset.close)
