@@ -1,3 +1,4 @@
+import cv2
 import numpy as np
 import pytest
 from onnx import TensorProto, helper, numpy_helper
@@ -5,6 +6,7 @@ from onnx import TensorProto, helper, numpy_helper
 import made
 from fourlens import hair
 from fourlens.hair import model
+from fourlens.hair.face_regions import find_faces
 from fourlens.numeric.metrics import iou
 from fourlens.training.launcher import Trained
 
@@ -12,9 +14,9 @@ PHOTO, HAIR = made.portrait()
 SKIN = PHOTO[..., 0] == 226
 
 
-def save_network(*limits):
+def save_network(*limits, slope=-1):
     """For each output, hair is whatever has less blue than its limit."""
-    weights = {"blue": [[0], [0], [-1]], "limits": limits}
+    weights = {"blue": [[0], [0], [slope]], "limits": limits}
     nodes = [
         helper.make_node("MatMul", ["pixels", "blue"], ["darkness"]),
         helper.make_node("Add", ["darkness", "limits"], [model.OUTPUT]),
@@ -48,3 +50,26 @@ def test_a_model_with_one_output_answers_with_it_either_way():
     save_network(200)
     assert iou(mask(), HAIR | SKIN) > 0.95
     assert (mask(beard=True) == mask()).all()
+
+
+def test_a_beard_never_covers_the_lips_and_a_close_look_adds_only_to_the_lower_face():
+    photo = cv2.resize(made.astronaut()[:260, 100:360], None, fx=2, fy=2)
+    (face,) = find_faces(photo, 0.65, 100)
+    eyes, mouth = face.landmarks[:2].mean(), face.landmarks[3:].mean()
+    places = [eyes - (mouth - eyes) / 2, mouth, mouth + 0.45 * (mouth - eyes)]
+
+    def marked():
+        found = hair.segment(photo, hair.SegmentOptions(model="own", beard=True)).mask
+        return [bool(found[round(place.imag), round(place.real)]) for place in places]
+
+    save_network(-99, 999)
+    assert marked() == [True, False, True]
+    save_network(-9, -0.2, slope=0)  # it doubts that there is a beard, everywhere
+    assert marked() == [False, False, True]
+
+
+@pytest.mark.parametrize(("limits", "expected"), [((50, 50), HAIR), ((50,), np.ones_like(HAIR))])
+def test_a_dim_photo_is_brightened_except_for_a_model_with_one_output(limits, expected):
+    save_network(*limits)
+    found = hair.segment(PHOTO // 6, hair.SegmentOptions(model="own", quality="fast")).mask
+    assert iou(found, expected) > 0.9

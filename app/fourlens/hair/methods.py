@@ -11,6 +11,7 @@ from fourlens.hair import model
 from fourlens.hair.algorithms.background_rule import pick_hair_segment
 from fourlens.hair.algorithms.logits import erase_doubtful_pieces, from_mask
 from fourlens.hair.algorithms.multiscale_inference import predict_multiscale, predict_once
+from fourlens.hair.beards import add_beards
 from fourlens.hair.options import SegmentOptions
 from fourlens.meanshift.regions import find_segments
 from fourlens.numeric.arrays import Floats, Pixels
@@ -41,6 +42,8 @@ class Multiscale:
     def find_logits(self, photo: Pixels) -> Floats:
         logits = predict_multiscale(partial(self.network.predict, beard=self.beard), photo)
         erase_doubtful_pieces(logits)
+        if self.beard:
+            add_beards(logits, photo, self.network)
         return logits
 
 
@@ -53,6 +56,8 @@ class SingleScale:
     def find_logits(self, photo: Pixels) -> Floats:
         logits = predict_once(partial(self.network.predict, beard=self.beard), photo)
         erase_doubtful_pieces(logits)
+        if self.beard:
+            add_beards(logits, photo, self.network)
         return logits
 
 

@@ -5,6 +5,7 @@ import math
 import cv2
 import numpy as np
 
+from fourlens.hair.algorithms.exposure import brighten_if_dim
 from fourlens.hair.options import TrainOptions
 from fourlens.numeric.arrays import Floats, Pixels
 from fourlens.numeric.inference import Network
@@ -36,11 +37,19 @@ class HairNetwork:
     def __init__(self, model: models.Model) -> None:
         self.graph = model.read(_GRAPH_FILE)
         self._network = Network(self.graph)
+        outputs = self._network(np.zeros((1, _STRIDE, _STRIDE, 3)))[OUTPUT].shape[-1]
+        self._brightens = outputs > 1  # a model of release 0.1.0 answers as it did
+
+    def look(self, photo: Pixels, side: int) -> Floats:
+        """`(rows, columns, outputs)`, at the network's own size."""
+        pixels = resize_for_network(photo, side)
+        if self._brightens:
+            pixels = brighten_if_dim(pixels)
+        return np.asarray(self._network(pixels[None])[OUTPUT][0])
 
     def predict(self, photo: Pixels, side: int, beard: bool = False) -> Floats:
         """`(height, width)` logits, from one look at the photo as a square of about `side`."""
-        channels = self._network(resize_for_network(photo, side)[None])[OUTPUT][0]
-        logits = channels[..., -1 if beard else 0]
+        logits = self.look(photo, side)[..., -1 if beard else 0]
         return np.asarray(cv2.resize(logits, photo.shape[1::-1]), np.float32)
 
 

@@ -67,7 +67,7 @@ class EvaluateOptions(Options):
     model: str = "starter"
     """The network to use."""
     beard: bool = False
-    """Count beards and moustaches as hair. The lips never are. The starter finds few beards."""
+    """Count beards and moustaches as hair. The lips never are."""
 
 
 class SegmentOptions(EvaluateOptions, ShiftOptions):

@@ -160,7 +160,7 @@ def _has_print_outside(photo: Pixels, corners: Floats) -> bool:
     frame = (corners * printed.shape[::-1]).astype(np.int32)
     inside = cv2.fillConvexPoly(np.zeros(printed.shape, np.uint8), frame, (1,))
     inside = cv2.dilate(inside, np.ones((3, 3), np.uint8))
-    return np.count_nonzero(printed & (inside == 0)) > _MOST_PRINT_OUTSIDE
+    return int(np.count_nonzero(printed & (inside == 0))) > _MOST_PRINT_OUTSIDE
 
 
 def _even_light(page: Pixels) -> Pixels:

@@ -11,14 +11,13 @@ import cv2
 import numpy as np
 
 from fourlens.faces.algorithms.detection import Detection
-from fourlens.faces.model import Base
 from fourlens.hair import face_parts
 from fourlens.hair.dataset import Pair, read_mask, read_parts
+from fourlens.hair.face_regions import LIPS, LOWER_FACE, MOUTH_AND_CHIN, find_faces
 from fourlens.io.pictures import read_picture
 from fourlens.io.sources import Source
 from fourlens.numeric.arrays import Mask, Pixels
 from fourlens.numeric.resizing import downscale
-from fourlens.store import models
 
 _KEPT_SIDE = 512  # every photo stays in memory, at a little over the largest sample's size
 _FACE_CONFIDENCE = 0.3  # lenient: a false face only hides some of a photo from the loss
@@ -26,11 +25,6 @@ _SMALLEST_FACE = 16
 _SURE_LOGIT = 2.2  # 90%: for a face that overrules a mask, or that might be an animal's
 # A head with its hair, from the centre of its face, in the face's sizes.
 _HEAD_LEFT, _HEAD_RIGHT, _HEAD_TOP, _HEAD_BOTTOM = -0.9, 0.9, -1.1, 1.1
-# Ellipses about the mouth: how far below it the centre is, and the half width and half height, in
-# distances from the eyes to the mouth.
-_LOWER_FACE = (0.3, 1.15, 1.15)  # as far as a beard may reach
-_MOUTH_AND_CHIN = (0.15, 0.42, 0.55)  # where hair can hardly be anything else
-_LIPS = (0.03, 0.36, 0.13)
 _MOST_YAW = 0.35  # on a face that is turned further, the chin's ellipse slips onto the hair behind
 _HAT_SHARE, _BALD_SHARE = 0.02, 0.03  # of the photo
 
@@ -85,17 +79,17 @@ def label_by_faces(pixels: Pixels, hair: Mask, faces: Sequence[Detection]) -> Po
     known = hair | ~_heads(faces[1:], hair.shape)
     may_be_beard, beard, lips = np.zeros((3, *hair.shape), bool)
     for face in faces:
-        may_be_beard |= hair & _ellipse(face, _LOWER_FACE, hair.shape)
+        may_be_beard |= hair & LOWER_FACE.on(face, hair.shape)
         if face.logit > _SURE_LOGIT and face.yaw < _MOST_YAW:
-            beard |= hair & _ellipse(face, _MOUTH_AND_CHIN, hair.shape)
-            lips |= _ellipse(face, _LIPS, hair.shape)
+            beard |= hair & MOUTH_AND_CHIN.on(face, hair.shape)
+            lips |= LIPS.on(face, hair.shape)
     channels = hair & ~may_be_beard, hair & ~lips, (known & ~may_be_beard) | beard, known
     return Portrait(pixels, _to_levels(np.dstack(channels)), is_rare=bool(beard.any()))
 
 
 def _find_faces(pixels: Pixels) -> list[Detection]:
     """The nearest to the photo's middle first."""
-    faces = Base.named(models.STARTER).detector.search(pixels, _FACE_CONFIDENCE, _SMALLEST_FACE)
+    faces = find_faces(pixels, _FACE_CONFIDENCE, _SMALLEST_FACE)
     middle = complex(*pixels.shape[1::-1]) / 2
     return sorted(faces, key=lambda face: abs(face.centre - middle))
 
@@ -108,17 +102,6 @@ def _heads(faces: Sequence[Detection], shape: tuple[int, ...]) -> Mask:
         columns = slice(max(int(x + _HEAD_LEFT * side), 0), int(x + _HEAD_RIGHT * side))
         heads[rows, columns] = True
     return heads
-
-
-def _ellipse(face: Detection, form: tuple[float, float, float], shape: tuple[int, ...]) -> Mask:
-    drop, half_width, half_height = form
-    eyes, mouth = face.landmarks[:2].mean(), face.landmarks[3:].mean()
-    down = mouth - eyes
-    centre = mouth + drop * down
-    axes = 2 * half_height * abs(down), 2 * half_width * abs(down)
-    drawn = np.zeros(shape, np.uint8)
-    cv2.ellipse(drawn, ((centre.real, centre.imag), axes, np.angle(down, deg=True)), (1,), -1)
-    return drawn.view(bool)
 
 
 def _to_levels(mask: Mask) -> Pixels:
