@@ -7,7 +7,9 @@ import subprocess
 import sys
 import time
 from contextlib import contextmanager, suppress
+from pathlib import Path
 
+import pytest
 import requests
 
 
@@ -72,3 +74,30 @@ def serving(ready="readyz", **options):
         )
         assert process.poll() is None
         yield Server(process, f"http://127.0.0.1:{port}")
+
+
+def descendants(pid):
+    """The command line of each living process below this one, by its id. Linux only."""
+    parents, commands = {}, {}
+    for folder in Path("/proc").glob("[0-9]*"):
+        with suppress(OSError):
+            state, parent = (folder / "stat").read_text().rpartition(")")[2].split()[:2]
+            if state != "Z":
+                commands[int(folder.name)] = (folder / "cmdline").read_text()
+                parents.setdefault(int(parent), []).append(int(folder.name))
+    found = list(parents.get(pid, []))
+    for child in found:
+        found += parents.get(child, [])
+    return {child: commands[child] for child in found}
+
+
+def processor_seconds(pid):
+    """None once it has ended."""
+    with suppress(OSError):
+        facts = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
+        if facts[0] != "Z":
+            return (int(facts[11]) + int(facts[12])) / os.sysconf("SC_CLK_TCK")
+    return None
+
+
+on_linux = pytest.mark.skipif(sys.platform != "linux", reason="it reads /proc")

@@ -87,10 +87,21 @@ class JobFailed(FourlensError):
     kind, status = "job-failed", 422
 
 
-class TooLong(TooLarge):
-    """Work would take too long for a request, and must be a job."""
+class TooLong(FourlensError):
+    """Work would take too long for a request, and must be a job.
 
-    kind = "too-long"
+    It is no `TooLarge`, for which one page or photo among others is skipped.
+    """
+
+    kind, status = "too-long", 413
+
+    @classmethod
+    def of(cls, what: str) -> "TooLong":
+        return cls(
+            f"{what} would take too long for one request. Send the same request with the header "
+            "`Prefer: respond-async` to make it a job.",
+            "file",
+        )
 
 
 class Busy(FourlensError):

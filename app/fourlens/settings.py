@@ -50,6 +50,8 @@ class Settings(BaseSettings):
     max_scene_megapixels: float = Field(100_000, gt=0)
     max_video_seconds: float = Field(600, gt=0)
     max_video_megapixels: float = Field(9, gt=0)
+    max_decode_seconds: float = Field(10, gt=0)
+    max_decode_mb: int = Field(1024, ge=1)
     max_pages: int = Field(5000, ge=1)
     max_bands: int = Field(512, ge=1)
     max_archive_files: int = Field(100_000, ge=1)

@@ -15,6 +15,7 @@ from fourlens.errors import PasswordNeeded, UnreadableFile
 from fourlens.io.pages import extract, open_pages, same_content
 from fourlens.io.pdf import splitting
 from fourlens.io.sources import Source
+from fourlens.runtime import decoders
 
 BOX = [0, 0, 200, 200]
 HELVETICA = {"/Type": Name.Font, "/Subtype": Name.Type1, "/BaseFont": Name.Helvetica}
@@ -356,9 +357,9 @@ def test_a_stack_is_opened_once_and_let_go_with_its_source(monkeypatch):
 
     monkeypatch.setattr(splitting, "Stack", Counted)
     source = Stack(30).saved()
-    assert [secrets_in(extract(source, range(n, n + 1), None)) for n in range(30)] == [
-        {n} for n in range(30)
-    ]
+    with decoders.in_this_process():
+        parts = [extract(source, range(n, n + 1), None) for n in range(30)]
+    assert list(map(secrets_in, parts)) == [{n} for n in range(30)]
     del source
     gc.collect()
     assert [stack() for stack in opened] == [None]

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from pathlib import Path
 
 import click
@@ -14,6 +14,7 @@ from fourlens.errors import InvalidOption
 from fourlens.io.folders import gather, is_zip
 from fourlens.io.sources import Source
 from fourlens.jobs import batch
+from fourlens.runtime import decoders
 from fourlens.runtime.scratch import atomic_write
 from fourlens.runtime.threads import spread
 
@@ -34,7 +35,8 @@ def execute(
         names = names or list(operation.more_outputs)[:1]
         _run_batch(operation, sets, options, out, names)
     elif not _is_batch(operation, sources, out):
-        _run_once(operation, sources, options, out, names)
+        with decoders.in_this_process() if _is_one_file(sources) else nullcontext():
+            _run_once(operation, sources, options, out, names)
     elif out is None:
         _check_printable(operation, names)
         step = batch.Step(operation.name, options)
@@ -55,8 +57,11 @@ def keep_watching(operation: Operation, folder: Path, options: Options, out: Pat
 def _is_batch(operation: Operation, sources: list[Source], out: Path | None) -> bool:
     if operation.takes != "file":
         return False
-    is_one_file = len(sources) == 1 and not sources[0].is_folder and not is_zip(sources[0])
-    return not is_one_file or _is_table(out) or _is_folder(out)
+    return not _is_one_file(sources) or _is_table(out) or _is_folder(out)
+
+
+def _is_one_file(sources: list[Source]) -> bool:
+    return len(sources) == 1 and not sources[0].is_folder and not is_zip(sources[0])
 
 
 def _is_table(out: Path | None) -> bool:

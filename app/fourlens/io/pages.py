@@ -3,8 +3,9 @@
 import io
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, ExitStack, closing, contextmanager
+from contextlib import AbstractContextManager, ExitStack, closing, contextmanager, suppress
 from dataclasses import replace
+from functools import partial
 from typing import Any, Protocol
 from weakref import finalize
 
@@ -14,12 +15,13 @@ from PIL import Image
 from PIL.JpegImagePlugin import JpegImageFile
 from PIL.TiffImagePlugin import TiffImageFile
 
-from fourlens.errors import TooLarge
+from fourlens.errors import TooLarge, UnreadableFile
 from fourlens.io import pictures, tiff
 from fourlens.io.pdf import reader
 from fourlens.io.pdf.text_layer import TextLayer
 from fourlens.io.sources import Source
 from fourlens.numeric.arrays import Pixels
+from fourlens.runtime import decoders
 from fourlens.settings import settings
 
 _MOST_PIXEL_STRETCH = 4.5  # a fax's is at most about 4; more is a wrong tag
@@ -79,11 +81,27 @@ def same_content(one: bytes, other: bytes, password: str | None) -> bool:
         return False
     from fourlens.io.pdf import splitting
 
-    return splitting.same_when_decrypted(one, other, password)
+    allowance = decoders.Allowance.for_file(one + other)
+    with suppress(TooLarge, UnreadableFile):  # then it is not the file that was just made
+        return decoders.run("A PDF", allowance, splitting.same_when_decrypted, one, other, password)
+    return False
 
 
 class _Stack(Protocol):
     def extract(self, indices: range) -> bytes: ...
+
+
+class _PdfStack:
+    def __init__(self, source: Source, password: str | None) -> None:
+        from fourlens.io.pdf.splitting import Stack
+
+        content = reader.content_of(source)
+        opener = partial(Stack, source.name, content, password)
+        file = decoders.HostedFile(opener, decoders.Allowance.for_file(content))
+        self._extract, self.close = partial(file.call, source.name, Stack.extract), file.close
+
+    def extract(self, indices: range) -> bytes:
+        return self._extract(indices)
 
 
 class _LastStack:
@@ -116,9 +134,7 @@ _LAST_STACK = _LastStack()
 
 def _open_stack(source: Source, password: str | None) -> AbstractContextManager[_Stack]:
     if reader.is_pdf(source):
-        from fourlens.io.pdf import splitting
-
-        return closing(splitting.Stack(source, password))
+        return closing(_PdfStack(source, password))
     # Each seek back in a zip's member unpacks it again from its start.
     return _open_frames(source if source.member is None else Source(source.name, source.read()))
 

@@ -24,6 +24,8 @@ from PIL import (
     WebPImagePlugin,
 )
 
+from fourlens.io.heic import HeicFile
+
 _SIGNATURE_BYTES = 16
 
 
@@ -40,7 +42,7 @@ _DECODERS: list[tuple[Callable[..., ImageFile.ImageFile], Callable[[bytes], bool
     Image.OPEN[PngImagePlugin.PngImageFile.format],
     Image.OPEN[WebPImagePlugin.WebPImageFile.format],
     Image.OPEN[AvifImagePlugin.AvifImageFile.format],
-    (pillow_heif.HeifImageFile, pillow_heif.is_supported),
+    (HeicFile, pillow_heif.is_supported),
     (_Tiff, Image.OPEN[_Tiff.format][1]),
     Image.OPEN[GifImagePlugin.GifImageFile.format],
     Image.OPEN[BmpImagePlugin.BmpImageFile.format],
@@ -49,7 +51,7 @@ _DECODERS: list[tuple[Callable[..., ImageFile.ImageFile], Callable[[bytes], bool
 ]
 
 
-def open_image(stream: IO[bytes]) -> Image.Image:
+def open_image(stream: IO[bytes], name: str) -> Image.Image:
     """The picture, of which only the header has been decoded."""
     stream.seek(0)
     signature = stream.read(_SIGNATURE_BYTES)
@@ -57,5 +59,6 @@ def open_image(stream: IO[bytes]) -> Image.Image:
         if accepts and accepts(signature) is True:  # text would say that the codec is missing
             stream.seek(0)
             with suppress(SyntaxError):  # how a decoder says that the file is not its own
-                return decoder(stream, "")
+                # Pillow's own decoders would take a name for a path to map.
+                return decoder(stream, name if decoder is HeicFile else "")
     raise UnidentifiedImageError

@@ -79,7 +79,7 @@ def opened(source: Source) -> Iterator[Image.Image]:
         if not stream.read(1):
             raise UnreadableFile(f"{source.name} is empty. Save or copy it again.", "file")
         with decoding(source.name):
-            image = open_image(stream)
+            image = open_image(stream, source.name)
         with image:
             yield image
 

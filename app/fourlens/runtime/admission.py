@@ -80,8 +80,4 @@ def need_memory(size: int) -> None:
 def need_time(seconds: float, what: str) -> None:
     """Refuse work that would hold a request for about this long on one core."""
     if _claim.get() and seconds > settings().max_request_seconds:
-        raise TooLong(
-            f"{what} would take too long for one request. Send the same request with the header "
-            "`Prefer: respond-async` to make it a job.",
-            "file",
-        )
+        raise TooLong.of(what)

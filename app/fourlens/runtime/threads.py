@@ -9,7 +9,7 @@ from contextvars import ContextVar
 from functools import cache
 from typing import Any, TypeVar, cast
 
-from fourlens.runtime import progress
+from fourlens.runtime import deadline, progress
 from fourlens.runtime.context import within
 from fourlens.settings import settings
 
@@ -35,6 +35,7 @@ def parallel_map(function: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
     """`map` on this process's threads, in order, with few results waiting in memory."""
 
     def call(item: T) -> R:
+        deadline.check()
         with serially():
             return function(item)
 

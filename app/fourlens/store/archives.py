@@ -24,6 +24,7 @@ from fourlens.errors import (
     FourlensError,
     StorageFailed,
     TooLarge,
+    TooLong,
     UnreadableFile,
 )
 from fourlens.io.folders import check_archive
@@ -95,7 +96,7 @@ def imported(
                 for version in models.versions(records.pipeline, "trial"):
                     try_out(models.find(records.pipeline, f"trial@{version}"))
             return unpack(records, archive, name or newest.name)
-    except (Conflict, TooLarge, StorageFailed):
+    except (Conflict, TooLarge, TooLong, StorageFailed):
         raise
     except (FourlensError, *_MALFORMED) as error:
         cause = error if isinstance(error, FourlensError) else "Export it again."

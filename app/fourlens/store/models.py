@@ -21,6 +21,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from fourlens.errors import DamagedModel, NotFound, StorageFailed
 from fourlens.numeric.arrays import Floats, Numbers
+from fourlens.runtime import deadline
 from fourlens.runtime.context import within
 from fourlens.settings import RESOURCES
 from fourlens.store import database, home
@@ -111,7 +112,7 @@ def locked() -> Iterator[None]:
     if _locked_home.get() == home.root():
         yield
         return
-    with home.locked("models-lock"), within(_locked_home, home.root()):
+    with home.locked("models-lock"), within(_locked_home, home.root()), deadline.suspended():
         yield
 
 

@@ -1,9 +1,13 @@
 """Admission of requests to a web worker's memory."""
 
+import select
+import socket
 from contextlib import AbstractContextManager
+from functools import partial
 
 from flask import Flask, current_app, request
 
+from fourlens.runtime import deadline
 from fourlens.runtime.admission import Budget
 from fourlens.settings import settings
 
@@ -21,3 +25,21 @@ def admitted() -> AbstractContextManager[None]:
     _ = request.files
     budget: Budget = current_app.extensions["budget"]
     return budget.request()
+
+
+def stoppable() -> AbstractContextManager[None]:
+    """For work that may be given up when its client hangs up."""
+    return deadline.watching(partial(_has_hung_up, request.environ.get("gunicorn.socket")))
+
+
+def _has_hung_up(connection: socket.socket | None) -> bool:
+    """The request has been read, so all that can still come is another, or the end."""
+    if connection is None:  # another WSGI server
+        return False
+    readable = select.poll()
+    readable.register(connection, select.POLLIN)
+    try:
+        # The plain socket's method, since one with TLS cannot peek.
+        return bool(readable.poll(0)) and not socket.socket.recv(connection, 1, socket.MSG_PEEK)
+    except OSError:
+        return True

@@ -3,6 +3,7 @@
 import inspect
 import re
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeVar
@@ -58,7 +59,7 @@ def route(
         def view(**parts: Any) -> Response:
             if contract.options:
                 parts["options"] = uploads.options(contract.options)
-            with load.admitted():
+            with load.admitted(), load.stoppable() if method == "GET" else nullcontext():
                 answer = function(**parts)
             if isinstance(answer, Response):
                 return answer
@@ -96,7 +97,8 @@ def respond(operation: Operation, files: Sequence[Source], options: Options) -> 
     outputs = operation.chosen(request.values.getlist("output"))
     prefer = request.headers.get("Prefer", "")
     if not operation.always_job and "respond-async" not in prefer:
-        return answer(operation.run(files, options), outputs)
+        with load.stoppable():
+            return answer(operation.run(files, options), outputs)
     job = submission.submit(operation, files, options, list(outputs))
     if wait := re.search(r"\bwait=(\d{1,9})", prefer):
         job = submission.waited_for(job, min(int(wait[1]), _LONGEST_WAIT))

@@ -97,7 +97,7 @@ class Filing:
                 words = self._words_of(document, "searchable")
                 return make_searchable(source, words, self.options.password)
             return source.read()
-        except UnreadableFile as error:
+        except (UnreadableFile, TooLarge) as error:
             document.error, document.review = document.error or str(error), "unreadable"
             document.label, document.filed_as = None, ""
             return None

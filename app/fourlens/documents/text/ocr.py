@@ -13,6 +13,7 @@ import cv2
 from fourlens.errors import NotInstalled, UnreadableFile
 from fourlens.io.pdf.text_layer import MARGIN
 from fourlens.numeric.arrays import Pixels
+from fourlens.runtime import programs
 
 SMALLEST_SIDE, LARGEST_SIDE = 1600, 2200
 """Of a page to be read: office paper at about 150 and 200 dpi. More is slower, and no better."""
@@ -113,14 +114,12 @@ def _join(words: list[_Word]) -> str:
 
 def _run(*arguments: str, page: Pixels | None = None) -> str:
     try:
-        done = subprocess.run(
+        printed = programs.run(
             ["tesseract", *arguments],
-            input=b"" if page is None else cv2.imencode(".pgm", page)[1].tobytes(),
-            env={**os.environ, "OMP_THREAD_LIMIT": "1"},
-            capture_output=True,
-            timeout=_TIMEOUT,
-            check=True,
+            b"" if page is None else cv2.imencode(".pgm", page)[1].tobytes(),
+            {**os.environ, "OMP_THREAD_LIMIT": "1"},
+            _TIMEOUT,
         )
     except subprocess.SubprocessError as error:
         raise UnreadableFile("Tesseract failed on a page. Set `text` to false.", "text") from error
-    return done.stdout.decode(errors="replace")
+    return printed.decode(errors="replace")

@@ -16,10 +16,12 @@ def make_searchable(source: Source, pages: Sequence[PageWords], password: str | 
     """A PDF that is upright and has all its text comes back as it is, so its signatures stay valid."""
     from fourlens.io.pdf.overlays import Overlay, lay_over
 
-    pdf = Source(source.name, as_pdf(source))
+    pdf = as_pdf(source)
     if not any(page.layer or page.rotation for page in pages):
-        return pdf.read()
-    return lay_over(pdf, [Overlay(p.layer, _find_corners(p), p.rotation) for p in pages], password)
+        return pdf
+    return lay_over(
+        source.name, pdf, [Overlay(p.layer, _find_corners(p), p.rotation) for p in pages], password
+    )
 
 
 def _find_corners(page: PageWords) -> Floats:

@@ -10,8 +10,11 @@ import pikepdf
 
 from fourlens.errors import UnreadableFile
 from fourlens.io.pdf import files
-from fourlens.io.sources import Source
 from fourlens.numeric.arrays import Floats
+from fourlens.runtime import decoders
+
+# Several times what a page of words takes.
+_SECONDS_A_PAGE, _BYTES_A_PAGE = 0.02, 2**20
 
 
 @dataclass(frozen=True)
@@ -24,11 +27,19 @@ class Overlay:
     """Degrees clockwise to turn the page by afterwards."""
 
 
-def lay_over(source: Source, overlays: Sequence[Overlay], password: str | None) -> bytes:
+def lay_over(name: str, pdf: bytes, overlays: Sequence[Overlay], password: str | None) -> bytes:
     """An encrypted file keeps its passwords and permissions."""
+    seconds, size = decoders.Allowance.for_file(pdf)
+    allowance = decoders.Allowance(
+        seconds + _SECONDS_A_PAGE * len(overlays), size + _BYTES_A_PAGE * len(overlays)
+    )
+    return decoders.run(name, allowance, _lay_over, name, pdf, overlays, password)
+
+
+def _lay_over(file: str, pdf: bytes, overlays: Sequence[Overlay], password: str | None) -> bytes:
     try:
         with ExitStack() as opened:  # a layer is read only when the whole is saved
-            document = opened.enter_context(files.open_pdf(source.read(), password))
+            document = opened.enter_context(files.open_pdf(pdf, password))
             for number, (page, overlay) in enumerate(zip(document.pages, overlays, strict=True)):
                 if overlay.layer:
                     layer = opened.enter_context(pikepdf.open(io.BytesIO(overlay.layer))).pages[0]
@@ -43,7 +54,7 @@ def lay_over(source: Source, overlays: Sequence[Overlay], password: str | None) 
                     page.rotate(overlay.rotation, relative=True)
             return files.save_pdf(document, document.is_encrypted)
     except files.ERRORS as error:
-        message = f"{source.name} is too damaged to be made searchable. Print it to a new PDF."
+        message = f"{file} is too damaged to be made searchable. Print it to a new PDF."
         raise UnreadableFile(message, "file") from error
 
 

@@ -5,7 +5,7 @@ metadata describe the whole file, so they are never copied.
 """
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -13,11 +13,10 @@ import pikepdf
 from pikepdf import Array, Dictionary, Name, Object
 
 from fourlens.errors import UnreadableFile
-from fourlens.io.pdf import reader
+from fourlens.io.pdf import pdfium
 from fourlens.io.pdf.files import ERRORS, open_pdf, save_pdf
 from fourlens.io.pdf.forms import Form
 from fourlens.io.pdf.objects import Copier, Resource, as_dictionary, as_list, named_in
-from fourlens.io.sources import Source
 
 _PAGE_KEYS = (
     *("/MediaBox", "/CropBox", "/BleedBox", "/TrimBox", "/ArtBox", "/Rotate", "/UserUnit"),
@@ -31,10 +30,10 @@ _OUTWARD_ACTIONS = ("/URI", "/GoToR", "/Launch")
 class Stack:
     """A PDF that is open for taking parts from."""
 
-    def __init__(self, source: Source, password: str | None) -> None:
-        self._name, self._password = source.name, password
-        with reader.opened(source, password) as shown:
-            content, count = shown.content, len(shown)
+    def __init__(self, name: str, content: Path | bytes, password: str | None) -> None:
+        self._name, self._password = name, password
+        with closing(pdfium.Document(name, content, password)) as shown:
+            count = shown.count_pages()
         with self._reporting():
             self._document = open_pdf(content, self._password)
             self._pages = [page.obj for page in self._document.pages]

@@ -6,11 +6,11 @@ from typing import NamedTuple, TypeAlias
 
 from PIL import ExifTags, Image
 from PIL.TiffImagePlugin import TiffImageFile
-from pillow_heif import HeifImageFile
 
 from fourlens.errors import UnreadableFile
 from fourlens.faces.albums.xmp.rdf import BLANK, Element, find_descriptions, parse, remove_field
 from fourlens.io import pictures, tiff
+from fourlens.io.heic import HeicFile
 from fourlens.io.sources import Source
 
 DECIMALS = 6  # under a pixel of any photo
@@ -91,10 +91,11 @@ def read_header(photo: Source) -> Header:
             image.seek(next(tiff.page_frames(image)))
             size = image.tag_v2[ExifTags.Base.ImageWidth], image.tag_v2[ExifTags.Base.ImageLength]
         steps = _EXIF_STEPS[pictures.orientation(image)]
-        if isinstance(image, HeifImageFile):
-            # Its container turns it, whatever its EXIF says. pillow-heif tells how only in private.
-            changes = image._heif_file[image.tell()]._c_image.transformations
-            steps = tuple(change for change in changes if change[0] in ("irot", "imir"))
+        if isinstance(image, HeicFile):
+            # Its container turns it, whatever its EXIF says.
+            steps = tuple(
+                change for change in image.transformations if change[0] in ("irot", "imir")
+            )
             size = _turned_size(size, steps)
         xmp = image.info.get("xmp")
         xmp = xmp.rstrip(b"\0") if isinstance(xmp, bytes) else b""
