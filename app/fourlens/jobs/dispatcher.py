@@ -13,7 +13,7 @@ from fourlens.errors import FourlensError
 from fourlens.jobs import worker
 from fourlens.runtime import scratch
 from fourlens.settings import settings
-from fourlens.store import home, jobs
+from fourlens.store import home, jobs, reserve
 from fourlens.store.database import transaction
 from fourlens.store.jobs import Job
 
@@ -56,6 +56,7 @@ class Dispatcher(threading.Thread):
                         jobs.expire()
                         home.sweep()
                         scratch.sweep()
+                    reserve.keep()
                     self._dispatch()
                 except (FourlensError, OSError) as error:  # such as a full disk, which may pass
                     logging.getLogger("fourlens").error("Jobs are waiting: %s", error)

@@ -2,8 +2,8 @@
 
 import json
 import time
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
@@ -63,8 +63,9 @@ def draft(operation: Operation, options: Options, outputs: Sequence[str]) -> Job
     wanted = list(operation.chosen([*outputs, "json"]))
     model_name = models.plain_name(model) if model else None
     job = jobs.create(operation.name, model_name, to_jsonable_python(plain), wanted)
-    for name in given.keys() - plain.keys():
-        jobs.add_files(job, name, as_sources(given[name]))
+    with _deleted_on_failure(job):
+        for name in given.keys() - plain.keys():
+            jobs.add_files(job, name, as_sources(given[name]))
     return job
 
 
@@ -80,12 +81,19 @@ def submit(
 ) -> Job:
     operation.check(files)
     job = draft(operation, options, outputs)
-    try:
+    with _deleted_on_failure(job):
         jobs.add_files(job, "file", files)
+        return start(job)
+
+
+@contextmanager
+def _deleted_on_failure(job: Job) -> Iterator[None]:
+    """Its caller never learns its id."""
+    try:
+        yield
     except (FourlensError, OSError):
         jobs.delete(job)
         raise
-    return start(job)
 
 
 def request_of(job: Job) -> tuple[Operation, list[Source], Any]:

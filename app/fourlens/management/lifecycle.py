@@ -6,7 +6,7 @@ from fourlens.core import registry
 from fourlens.core.reports import Report, Saved
 from fourlens.errors import Conflict, DamagedModel
 from fourlens.io.sources import Source
-from fourlens.store import archives, jobs, models
+from fourlens.store import archives, jobs, models, reserve
 from fourlens.store.database import transaction
 
 
@@ -72,6 +72,7 @@ def roll_back(pipeline: str, reference: str) -> models.Model:
         return records.save(name, model.manifest, model.files(), kept)
 
 
+@reserve.released()
 def delete(pipeline: str, reference: str) -> None:
     """Delete one version, given `name@3`, or else all of them, with the examples that only they had."""
     records, name = registry.load(pipeline).records, models.plain_name(reference)

@@ -10,6 +10,13 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
+from fourlens.errors import StorageFailed
+from fourlens.runtime import deadline
+
+IN_MEMORY = Path("/dev/shm")
+_ENOUGH_FOR_A_REQUEST = 64 * 2**20  # copies of an upload that fitted in memory, and its results
+_NEXT_TO_NOTHING = 2**16
+
 
 @contextmanager
 def atomic_write(target: Path) -> Iterator[Path]:
@@ -24,7 +31,7 @@ class Scratch:
     """A folder that lasts as long as something refers to it."""
 
     def __init__(self) -> None:
-        self.path = Path(tempfile.mkdtemp(prefix=f"fourlens-{os.getpid()}-"))
+        self.path = Path(tempfile.mkdtemp(prefix=f"fourlens-{os.getpid()}-", dir=_choose_place()))
         self._numbers = itertools.count()
         with ExitStack() as cleanup:
             cleanup.callback(shutil.rmtree, self.path, ignore_errors=True)
@@ -41,13 +48,37 @@ class Scratch:
     def new_path(self, suffix: str = "") -> Path:
         return self.path / f"{next(self._numbers)}{suffix}"
 
+    def check_room(self) -> None:
+        """After a program that may not have noticed a full disk."""
+        if _free_bytes(self.path) < _NEXT_TO_NOTHING:
+            raise StorageFailed("The temporary folder is full. Free some space and try again.")
+
+
+def _choose_place() -> Path:
+    """A request's work is small enough for memory, so a full disk need not stop predictions."""
+    usual = _usual_place()
+    if not deadline.is_watched() or (free := _free_bytes(usual)) >= _ENOUGH_FOR_A_REQUEST:
+        return usual
+    return IN_MEMORY if _free_bytes(IN_MEMORY) > free else usual
+
+
+def _usual_place() -> Path:
+    try:
+        return Path(tempfile.gettempdir())
+    except FileNotFoundError:  # it could write to none of the places that it knows
+        return Path(os.environ.get("TMPDIR", "/tmp"))
+
+
+def _free_bytes(folder: Path) -> int:
+    return shutil.disk_usage(folder).free if os.access(folder, os.W_OK) else 0
+
 
 def sweep() -> None:
     """Remove the scratch folders of processes that were killed.
 
     A lock ends with its process. A process's number would not do: another container has its own.
     """
-    for folder in Path(tempfile.gettempdir()).glob("fourlens-*"):
+    for folder in (*_usual_place().glob("fourlens-*"), *IN_MEMORY.glob("fourlens-*")):
         with suppress(OSError):  # it has no mark, its owner lives, or it has just gone
             if folder.lstat().st_uid == os.getuid():
                 with _mark(folder).open("r+b") as mark:

@@ -5,7 +5,7 @@ import os
 import shutil
 import time
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, suppress
 from contextvars import ContextVar
 from pathlib import Path
 
@@ -61,9 +61,13 @@ def flush(path: Path) -> None:
         os.close(descriptor)
 
 
+def is_nearly_full() -> bool:
+    return shutil.disk_usage(folder()).free < settings().min_free_mb * 2**20
+
+
 def check_room() -> None:
     """Uploads stop short of a full disk, so that there is room left to delete and to finish."""
-    if shutil.disk_usage(folder()).free < settings().min_free_mb * 2**20:
+    if is_nearly_full():
         raise StorageFailed(
             f"The server has under {settings().min_free_mb} MB of disk left. Delete some "
             "jobs, scenes or models."
@@ -73,5 +77,6 @@ def check_room() -> None:
 def sweep() -> None:
     """Remove what a crash left half written."""
     for entry in folder("tmp").iterdir():
-        if entry.stat().st_mtime < time.time() - 3600:
-            shutil.rmtree(entry, ignore_errors=True)
+        with suppress(FileNotFoundError):
+            if entry.stat().st_mtime < time.time() - 3600:
+                shutil.rmtree(entry, ignore_errors=True)

@@ -16,7 +16,7 @@ from fourlens.errors import Busy, Conflict, InvalidOption, JobFailed, NotFound
 from fourlens.io.sources import Source
 from fourlens.runtime.scratch import atomic_write
 from fourlens.settings import settings
-from fourlens.store import home
+from fourlens.store import home, reserve
 from fourlens.store.database import transaction
 
 State: TypeAlias = Literal["open", "queued", "running", "done", "failed", "cancelled"]
@@ -131,6 +131,7 @@ def every(*states: str) -> list[Job]:
         return [_job(row) for row in rows if not states or row["state"] in states]
 
 
+@reserve.released()
 def move(
     job_id: str,
     origins: Sequence[str],
@@ -184,6 +185,7 @@ def correct(job: Job, item: int, label: str, doubtful: Sequence[int]) -> None:
         )
 
 
+@reserve.released()
 def delete(job: Job) -> None:
     with transaction(write=True) as db:
         db.execute("DELETE FROM jobs WHERE id = ?", (job.id,))

@@ -6,6 +6,7 @@ from typing import Literal, TypeAlias
 
 from fourlens.errors import NotFound
 from fourlens.settings import settings
+from fourlens.store import reserve
 from fourlens.store.database import transaction
 
 Scope: TypeAlias = Literal["full", "predict"]
@@ -38,6 +39,10 @@ def create_first() -> str | None:
 
 
 def scope_of(key: str) -> Scope | None:
+    """The configured key needs no database, and so works whatever state that is in."""
+    configured = settings().key
+    if configured and digest(configured) == digest(key):
+        return "full"
     return scopes().get(digest(key))
 
 
@@ -50,6 +55,7 @@ def scopes() -> dict[str, Scope]:
     return found
 
 
+@reserve.released()
 def revoke(name: str) -> None:
     with transaction(write=True) as db:
         if not db.execute("DELETE FROM keys WHERE name = ?", (name,)).rowcount:

@@ -3,13 +3,14 @@
 import secrets
 import time
 
-from fourlens.store import keys
+from fourlens.store import keys, reserve
 from fourlens.store.database import transaction
 from fourlens.store.keys import Scope
 
 LIFETIME_SECONDS = 90 * 86400
 
 
+@reserve.released()
 def start(key: str) -> str:
     """A token for the browser's cookie. Neither it nor the key can be worked out from what is stored."""
     token = secrets.token_urlsafe(24)
@@ -32,6 +33,7 @@ def scope_of(token: str) -> Scope | None:
     return scopes.get(row["seal"])
 
 
+@reserve.released()
 def end(token: str) -> None:
     with transaction(write=True) as db:
         db.execute("DELETE FROM sessions WHERE digest = ?", (keys.digest(token),))

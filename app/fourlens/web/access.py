@@ -5,6 +5,7 @@ Each `Operation` states its own `scope`.
 
 import sys
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from typing import Any, TypeVar
 from urllib.parse import urlsplit
 
@@ -53,7 +54,8 @@ def register(app: Flask, loopback: bool, address: str) -> None:
     address = str(public or address).rstrip("/")
     key = None if keyless else keys.create_first()
     link = f"Sign in at {address}/signin?key={key} (shown only once)" if key else f"Open {address}/"
-    print(f"fourlens is starting. {link}", file=sys.stderr, flush=True)
+    with suppress(OSError):  # the log may be on a full disk
+        print(f"fourlens is starting. {link}", file=sys.stderr, flush=True)
 
     app.config["KEYLESS"] = keyless
     app.before_request(_check_access)

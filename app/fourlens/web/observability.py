@@ -4,16 +4,15 @@ None of them shows a path as it was asked for, which may hold a name or a key: o
 """
 
 import logging
-import os
 import re
 import secrets
 import time
 
 import prometheus_client as prometheus
 from flask import Flask, Response, g, request
-from prometheus_client.multiprocess import MultiProcessCollector
 
 from fourlens.web.access import needs
+from fourlens.web.metrics import for_app
 
 _REQUEST_ID = re.compile(r"[\w-]{1,64}", re.ASCII)  # a caller's own, if it is safe in a log
 _UNLOGGED = ("healthz", "readyz", "metrics", "static")  # they would drown the rest
@@ -21,13 +20,7 @@ _UNLOGGED = ("healthz", "readyz", "metrics", "static")  # they would drown the r
 
 def register(app: Flask) -> None:
     registry = prometheus.CollectorRegistry()
-    labels = ("method", "route", "status")
-    seconds = prometheus.Histogram(
-        "fourlens_request_seconds", "Time to answer.", labels, registry=registry
-    )
-    if "PROMETHEUS_MULTIPROC_DIR" in os.environ:  # each worker's counts are in a file there
-        registry = prometheus.CollectorRegistry()
-        MultiProcessCollector(registry)  # type: ignore[no-untyped-call]
+    registry.register(times := for_app())
     app.logger.setLevel(logging.INFO)
     app.log_exception = _log_exception  # type: ignore[assignment,method-assign]
 
@@ -45,7 +38,7 @@ def register(app: Flask) -> None:
             method, route = "-", "unknown"
         status = response.status_code
         elapsed = time.perf_counter() - g.start
-        seconds.labels(method, route, status).observe(elapsed)
+        times.observe(method, route, status, elapsed)
         if request.endpoint not in _UNLOGGED:
             app.logger.info(
                 "%s %s %s %d %.0f ms", g.request_id, method, route, status, elapsed * 1e3

@@ -3,13 +3,13 @@
 import ctypes
 import os
 import platform
-import shutil
 from typing import Any
 
 from gunicorn.app.base import BaseApplication
 
 from fourlens.settings import settings
 from fourlens.store import home
+from fourlens.web import metrics
 
 _M_ARENA_MAX = -8  # from glibc's malloc.h
 _THREADS = 128  # slow uploads and waits for jobs each hold one, beside the requests at work
@@ -24,15 +24,13 @@ def gunicorn_settings() -> dict[str, Any]:
     if platform.libc_ver()[0] == "glibc":
         # Otherwise each thread keeps a heap as large as the largest picture that it has seen.
         ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
-    home.folder("tmp")  # says at once, and plainly, if the home cannot be written
-    counts = home.folder("metrics", str(os.getpid()))
-    for stale in counts.iterdir():
-        stale.unlink()
-    os.environ["PROMETHEUS_MULTIPROC_DIR"] = str(counts)
+    metrics.share()
     return {
+        "pre_fork": _choose_place,
+        "post_fork": _take_place,
         "worker_exit": _stop_jobs,
-        "on_exit": lambda _: shutil.rmtree(counts, ignore_errors=True),
-        "worker_tmp_dir": str(counts),
+        # This also says at once, and plainly, if the home cannot be written.
+        "worker_tmp_dir": str(home.folder("tmp")),
         "workers": settings().workers,
         "worker_class": "gthread",
         "threads": _THREADS,
@@ -40,6 +38,14 @@ def gunicorn_settings() -> dict[str, Any]:
         "graceful_timeout": _SHUTDOWN_SECONDS,
         "control_socket_disable": True,
     }
+
+
+def _choose_place(arbiter: Any, worker: Any) -> None:
+    worker.place = metrics.share().free_place(other.place for other in arbiter.WORKERS.values())
+
+
+def _take_place(_: Any, worker: Any) -> None:
+    metrics.share().move_to(worker.place)
 
 
 def _stop_jobs(_: Any, worker: Any) -> None:

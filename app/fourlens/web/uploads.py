@@ -21,6 +21,13 @@ _KEPT_IN_MEMORY = 16 * 2**20  # in bytes: a photo never touches the disk, and a 
 class _Spilled(io.FileIO):
     """Closed when the parser rewinds it, so that thousands of uploads need no more handles than one."""
 
+    def write(self, content: Any) -> int:
+        """As a disk fills, a write takes only a part, and just the next one fails."""
+        written = 0
+        while written < len(content):
+            written += super().write(content[written:])
+        return written
+
     def seek(self, *_: Any) -> int:
         self.close()
         return 0

@@ -1,5 +1,3 @@
-import shutil
-import subprocess
 import tempfile
 
 import numpy as np
@@ -9,10 +7,12 @@ import rasterio
 from werkzeug.test import EnvironBuilder
 
 import made
+from disks import leave, mounted
 from fourlens import landcover
 from fourlens.errors import StorageFailed
 from fourlens.landcover import api
 from fourlens.landcover.maps import geotiff
+from fourlens.runtime import scratch
 
 DISK_BYTES = 2**22
 PAGE = 4096
@@ -20,17 +20,8 @@ PAGE = 4096
 
 @pytest.fixture
 def disk(tmp_path):
-    (folder := tmp_path / "disk").mkdir()
-    mount = ["mount", "-t", "tmpfs", "-o", f"size={DISK_BYTES}", "tmpfs", folder]
-    if not shutil.which("mount") or subprocess.run(mount, capture_output=True).returncode:
-        pytest.skip("mounting is not allowed")
-    yield folder
-    subprocess.run(["umount", "--lazy", folder], check=True)
-
-
-def leave(disk, room):
-    (disk / "ballast").write_bytes(b"")
-    (disk / "ballast").write_bytes(bytes(max(shutil.disk_usage(disk).free - max(room, 0), 0)))
+    with mounted(tmp_path / "disk", DISK_BYTES) as folder:
+        yield folder
 
 
 def speckled(side):
@@ -102,4 +93,5 @@ def test_the_command_and_the_route_fail_on_a_full_disk(disk, tmp_path, monkeypat
     form = {"file": made.upload(scene), "labels": made.upload(labels), "output": "tiled"}
     request = EnvironBuilder("/api/v1/landcover/classify", method="POST", data=form).get_request()
     monkeypatch.setattr(tempfile, "tempdir", str(disk))
+    monkeypatch.setattr(scratch, "IN_MEMORY", disk)
     assert client.open(request).status_code == 507

@@ -3,9 +3,8 @@
 import os
 import shutil
 import subprocess
-import tempfile
+from contextlib import closing
 from dataclasses import dataclass
-from pathlib import Path
 from typing import NamedTuple
 
 import cv2
@@ -14,6 +13,7 @@ from fourlens.errors import NotInstalled, UnreadableFile
 from fourlens.io.pdf.text_layer import MARGIN
 from fourlens.numeric.arrays import Pixels
 from fourlens.runtime import programs
+from fourlens.runtime.scratch import Scratch
 
 SMALLEST_SIDE, LARGEST_SIDE = 1600, 2200
 """Of a page to be read: office paper at about 150 and 200 dpi. More is slower, and no better."""
@@ -80,9 +80,13 @@ def recognise(upright: Pixels, language: str, white_print: bool = True) -> Recog
     chosen = _SETTINGS if inverts else ("tessedit_do_invert=0", *_SETTINGS)
     settings = [word for setting in chosen for word in ("-c", setting)]
     dpi = round(max(upright.shape) / _INCHES)
-    with tempfile.TemporaryDirectory(prefix="fourlens-ocr-") as folder:
-        _run("-", f"{folder}/page", "-l", language, "--dpi", str(dpi), *settings, page=upright)
-        body, table, layer = (Path(folder, f"page.{ending}").read_bytes() for ending in _OUTPUTS)
+    with closing(Scratch()) as scratch:
+        stem = scratch.new_path()
+        try:
+            _run("-", str(stem), "-l", language, "--dpi", str(dpi), *settings, page=upright)
+        finally:
+            scratch.check_room()
+        body, table, layer = (stem.with_suffix(f".{ending}").read_bytes() for ending in _OUTPUTS)
     words = _read_words(table.decode(errors="replace"), len(upright))
     long = [word for word in words if len(word.text) >= _SHORTEST_WORD]
     return Recognition(

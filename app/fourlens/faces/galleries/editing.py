@@ -15,7 +15,7 @@ from fourlens.faces.model import is_base
 from fourlens.faces.options import MethodOptions
 from fourlens.faces.reports import Enrolled, EnrolledPhoto, People
 from fourlens.io.labels import check_label, tidy_label
-from fourlens.store import galleries, models
+from fourlens.store import galleries, models, reserve
 from fourlens.store.database import transaction
 from fourlens.store.examples import Example
 
@@ -125,6 +125,7 @@ def rename(name: str, new_name: str, person: str | None = None, photo: int | Non
         _refit_if_needed(db, name, state)
 
 
+@reserve.released()
 def erase(name: str, person: str | None = None, photo: int | None = None) -> None:
     """Erase a person or one photo, with any projection fitted on them and their traces in jobs."""
     with storage.changing(name) as db:

@@ -19,7 +19,7 @@ from fourlens.landcover.reference.sample import Sample
 from fourlens.landcover.reports import AreaReport, KeptSampleReport, SampleReport
 from fourlens.landcover.workbench.kept_scenes import KeptScene
 from fourlens.runtime.scratch import atomic_write
-from fourlens.store import home
+from fourlens.store import home, reserve
 
 _RECORD, _MAP = "sample.json", "sampled-map.tif"
 
@@ -100,6 +100,7 @@ class KeptSample:
         pixels, strata = np.array(record.pixels), np.array(record.strata)
         return Sample(grid, record.drawn, pixels, strata, record.answers).encode_csv()
 
+    @reserve.released()
     def delete(self) -> None:
         with self.scene.locked():
             self._read()

@@ -25,7 +25,7 @@ from fourlens.landcover.scenes.composites import choose_rgb
 from fourlens.landcover.scenes.opening import open_scene
 from fourlens.landcover.workbench import pyramid
 from fourlens.runtime.scratch import atomic_write
-from fourlens.store import home
+from fourlens.store import home, reserve
 
 _ID_BYTES = 12  # too many to guess
 
@@ -84,6 +84,7 @@ class KeptScene:
         ]
         return csv_bytes(rows)
 
+    @reserve.released()
     def delete(self) -> None:
         with tempfile.TemporaryDirectory(dir=home.folder("tmp")) as scratch, self.locked():
             self.folder.rename(Path(scratch, "deleted"))
