@@ -5,9 +5,9 @@ import os
 import signal
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import Executor
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 
 from fourlens.errors import FourlensError
 from fourlens.jobs import worker
@@ -20,7 +20,7 @@ from fourlens.store.jobs import Job
 MOST_ATTEMPTS = 3  # a restart or two is bad luck; more deaths are the job's own doing
 _POLL_SECONDS = 0.2  # too short for a person to notice
 _TIDY_SECONDS = 600  # jobs last for hours or days, so there is no hurry
-_RETRY_SECONDS = 5  # keeps a lasting fault from flooding the log
+_RETRY_SECONDS = 2  # keeps a lasting fault from flooding the log
 
 
 def _one_process() -> Executor:
@@ -37,6 +37,7 @@ class Dispatcher(threading.Thread):
         self._stopping = threading.Event()
         self._attending: dict[str, threading.Thread] = {}
         self._groups: set[int] = set()
+        self._fault_until = 0.0
 
     def stop(self) -> None:
         """Running jobs are ended, and go on when a server next starts."""
@@ -47,20 +48,38 @@ class Dispatcher(threading.Thread):
             thread.join()
 
     def run(self) -> None:
-        with home.locked("jobs-dispatcher"):
-            next_tidy = time.monotonic()
-            while not self._stopping.wait(_POLL_SECONDS):
-                try:
-                    if time.monotonic() >= next_tidy:
-                        next_tidy = time.monotonic() + _TIDY_SECONDS
-                        jobs.expire()
-                        home.sweep()
-                        scratch.sweep()
-                    reserve.keep()
-                    self._dispatch()
-                except (FourlensError, OSError) as error:  # such as a full disk, which may pass
-                    logging.getLogger("fourlens").error("Jobs are waiting: %s", error)
-                    self._stopping.wait(_RETRY_SECONDS)
+        """It outlasts any fault, since a full disk or a damaged database may pass."""
+        while not self._stopping.is_set():
+            with self._pausing_after_a_fault(), home.locked("jobs-dispatcher"):
+                self._lead()
+
+    def _lead(self) -> None:
+        next_tidy = time.monotonic()
+        while not self._stopping.wait(_POLL_SECONDS):
+            with self._pausing_after_a_fault():
+                self._dispatch()
+                reserve.keep()
+                if time.monotonic() >= next_tidy:
+                    next_tidy = time.monotonic() + _TIDY_SECONDS
+                    jobs.expire()
+                    home.sweep()
+                    scratch.sweep()
+
+    @contextmanager
+    def _pausing_after_a_fault(self) -> Iterator[None]:
+        try:
+            yield
+        except Exception as error:
+            is_foreseen = isinstance(error, FourlensError | OSError)
+            logging.getLogger("fourlens").error(
+                "Jobs are waiting: %s", error, exc_info=not is_foreseen
+            )
+            self._fault_until = time.monotonic() + 2 * _RETRY_SECONDS
+            self._stopping.wait(_RETRY_SECONDS)
+
+    def is_working(self) -> bool:
+        """False while it keeps meeting faults."""
+        return self.is_alive() and time.monotonic() >= self._fault_until
 
     def _dispatch(self) -> None:
         self._attending = {
@@ -73,6 +92,10 @@ class Dispatcher(threading.Thread):
                 self._attending = {**self._attending, job.id: thread}
 
     def _attend(self, job: Job) -> None:
+        with self._pausing_after_a_fault():
+            self._run_once(job)
+
+    def _run_once(self, job: Job) -> None:
         """A job that is marked as running, with nobody attending it, lost its process."""
         with home.locked("jobs", job.id):  # wait until that process is really gone
             pass

@@ -126,7 +126,7 @@ def waited_for(job: Job, seconds: float) -> Job:
 def report(job: Job) -> JobReport:
     progress = None
     if job.state == "running":
-        with suppress(FileNotFoundError):
+        with suppress(FileNotFoundError, ValueError):  # a crash may have left it empty
             progress = json.loads(progress_path(job).read_text())
     shown = {**vars(job), "created": datetime.fromtimestamp(job.created, UTC)}
     return JobReport(**shown, progress=progress)

@@ -6,8 +6,10 @@ import shutil
 import signal
 import threading
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
@@ -24,6 +26,7 @@ T = TypeVar("T")
 
 _CALLED_OFF = ("cancelled", "queued")
 _POLL_SECONDS = 0.3  # how long a job may run on after it is called off
+_RETRY_SECONDS = 1
 _LOWEST_PRIORITY = 19  # predictions come first
 
 
@@ -57,15 +60,24 @@ def prepare() -> int:
 
 
 def run(job_id: str, dispatcher: int) -> None:
-    job = jobs.find(job_id)
+    job = _patiently(partial(jobs.find, job_id))
     with home.locked("jobs", job.id):
         threading.Thread(target=_watch, args=(job, dispatcher), daemon=True).start()
+        finish = partial(jobs.move, job.id, ["running"])
         try:
             to_review = _work(job)
         except Exception as error:
-            jobs.move(job.id, ["running"], "failed", _failure(error))
+            _patiently(partial(finish, "failed", _failure(error)))
         else:
-            jobs.move(job.id, ["running"], "done", to_review=to_review)
+            _patiently(partial(finish, "done", to_review=to_review))
+
+
+def _patiently(use_database: Callable[[], T]) -> T:
+    """Hours of work are not given up because the database is out for a while."""
+    while True:
+        with suppress(StorageFailed):
+            return use_database()
+        time.sleep(_RETRY_SECONDS)
 
 
 def _work(job: Job) -> int | None:
@@ -102,7 +114,10 @@ def _failure(error: Exception) -> dict[str, str | None]:
 def _watch(job: Job, dispatcher: int) -> None:
     """End the run at once if the job is cancelled or queued afresh, or if its server is gone."""
     try:
-        while os.getppid() == dispatcher and jobs.find(job.id).state not in _CALLED_OFF:
+        while os.getppid() == dispatcher:
+            with suppress(StorageFailed):  # it may pass
+                if jobs.find(job.id).state in _CALLED_OFF:
+                    break
             time.sleep(_POLL_SECONDS)
     except NotFound:
         shutil.rmtree(job.folder, ignore_errors=True)

@@ -4,18 +4,21 @@ import shutil
 import sqlite3
 import tempfile
 import zipfile
-from contextlib import ExitStack, closing, suppress
+import zlib
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 
 from fourlens.errors import UnreadableFile
 from fourlens.store import database, home, models, shared_files
-from fourlens.store.database import transaction
+from fourlens.store.database import DamagedDatabase, transaction
 
 _FOLDERS = ("models", "scenes", "jobs", shared_files.FOLDER)
 
 
 def back_up(path: Path) -> None:
     """Files are linked under the database's write lock, so the two agree and changes wait only briefly."""
+    database.check_whole()  # else a backup that cannot be restored might replace a good one
     with tempfile.TemporaryDirectory(dir=home.folder("tmp")) as scratch:
         snapshot = Path(scratch)
         with models.locked(), transaction(write=True):
@@ -40,24 +43,12 @@ def restore(path: Path) -> None:
     """Replace the models, galleries, scenes, jobs and keys with those of a backup."""
     with tempfile.TemporaryDirectory(dir=home.folder("tmp")) as scratch:
         staged = Path(scratch, "new")
-        try:
-            with zipfile.ZipFile(path) as archive:
-                archive.getinfo(database.NAME)
-                archive.extractall(staged)  # which keeps every name inside the folder
-            with home.at(staged), transaction():  # brings an older format up to date
-                pass
-        except (zipfile.BadZipFile, KeyError, sqlite3.DatabaseError) as error:
-            raise UnreadableFile(
-                f"{path} is not a whole fourlens backup. Nothing was changed."
-            ) from error
-        for file in staged.rglob("*"):
-            home.flush(file)
+        _stage(path, staged)
         # What is replaced waits outside the scratch folder, so that not even a crash deletes it.
         replaced = Path(tempfile.mkdtemp(prefix="replaced-", dir=home.root()))
         with ExitStack() as undo:
             undo.callback(replaced.rmdir)
-            with models.locked(), transaction(write=True) as db:
-                _copy_records(staged / database.NAME, db)
+            with models.locked(), _replacing_records(staged / database.NAME):
                 for name in _FOLDERS:
                     (staged / name).mkdir(exist_ok=True)
                     for source, target in (
@@ -69,6 +60,41 @@ def restore(path: Path) -> None:
                 home.flush(home.root())
             undo.pop_all()
         shutil.rmtree(replaced)
+
+
+def _stage(path: Path, staged: Path) -> None:
+    try:
+        with zipfile.ZipFile(path) as archive:
+            archive.getinfo(database.NAME)
+            archive.extractall(staged)  # which keeps every name inside the folder
+        with home.at(staged):
+            database.check_whole()  # which also brings an older format up to date
+    except (zipfile.BadZipFile, zlib.error, KeyError, DamagedDatabase) as error:
+        raise UnreadableFile(
+            f"{path} is not a whole fourlens backup. Nothing was changed."
+        ) from error
+    for file in staged.rglob("*"):
+        home.flush(file)
+
+
+@contextmanager
+def _replacing_records(new: Path) -> Iterator[None]:
+    """The new ones count once the block ends. A damaged file cannot be changed, only exchanged."""
+    try:
+        database.check_whole()
+    except DamagedDatabase:
+        is_whole = False
+    else:
+        is_whole = True
+    if is_whole:
+        with transaction(write=True) as db:
+            _copy_records(new, db)
+            yield
+    else:
+        yield
+        (home.root() / f"{database.NAME}-journal").unlink(missing_ok=True)  # it is the old file's
+        new.replace(home.root() / database.NAME)
+        home.flush(home.root())
 
 
 def _copy_records(source: Path, db: sqlite3.Connection) -> None:

@@ -2,7 +2,7 @@
 
 import sqlite3
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 from fourlens.errors import StorageFailed
@@ -11,13 +11,36 @@ from fourlens.store import home, migrations
 NAME = "fourlens.sqlite"
 FORMAT = len(migrations.STEPS)
 
+_PATIENCE_SECONDS = 60  # for another's write, such as a large restore
+_PROBE_SECONDS = 0.5  # a health check's caller waits for about one
+_DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+_PRIMARY_CODE = 0xFF  # the rest of an error's code is detail
+
+_suspected: set[Path] = set()
+
+
+class DamagedDatabase(StorageFailed):
+    def __init__(self, message: str | None = None) -> None:
+        super().__init__(
+            message
+            or f"{NAME} is damaged. Put a backup back with `fourlens restore FILE`. Without one, move "
+            f"{NAME} out of the home: models and scenes stay, but keys, galleries, examples and jobs "
+            "are lost."
+        )
+
+
+class _Occupied(StorageFailed):
+    pass
+
 
 @contextmanager
-def transaction(write: bool = False) -> Iterator[sqlite3.Connection]:
+def transaction(
+    write: bool = False, patience: float = _PATIENCE_SECONDS
+) -> Iterator[sqlite3.Connection]:
     """A consistent view. What a `write` changes is on the disk, whole, once the block ends."""
     path = home.folder() / NAME
     try:
-        with closing(sqlite3.connect(path, timeout=60, isolation_level=None)) as connection:
+        with closing(sqlite3.connect(path, timeout=patience, isolation_level=None)) as connection:
             connection.row_factory = sqlite3.Row
             # What is deleted is overwritten, and the default journal leaves no log behind.
             connection.executescript(
@@ -28,8 +51,32 @@ def transaction(write: bool = False) -> Iterator[sqlite3.Connection]:
             connection.execute("BEGIN IMMEDIATE" if write else "BEGIN")
             yield connection
             connection.execute("COMMIT")
-    except sqlite3.OperationalError as error:
-        raise StorageFailed(f"{path.name} cannot be used: {error}. Check the disk.") from error
+    except sqlite3.DatabaseError as error:
+        code = getattr(error, "sqlite_errorcode", 0) & _PRIMARY_CODE
+        if code in _DAMAGE:
+            _suspected.add(path)
+            raise DamagedDatabase from error
+        if not isinstance(error, sqlite3.OperationalError):
+            raise
+        kind = _Occupied if code == sqlite3.SQLITE_BUSY else StorageFailed
+        raise kind(f"{NAME} cannot be used: {error}. Check the disk.") from error
+
+
+def check_whole(patience: float = _PATIENCE_SECONDS) -> None:
+    """It reads all of the file."""
+    with transaction(patience=patience) as db:
+        if db.execute("PRAGMA quick_check(1)").fetchone()[0] != "ok":
+            raise DamagedDatabase
+    _suspected.discard(home.root() / NAME)
+
+
+def probe() -> None:
+    """Raises if the database cannot be read. It is quick, unless this process has met damage."""
+    with suppress(_Occupied):  # someone is writing to it, so it works
+        if home.root() / NAME in _suspected:
+            check_whole(_PROBE_SECONDS)
+        with transaction(patience=_PROBE_SECONDS) as db:
+            db.execute("SELECT count(*) FROM jobs UNION ALL SELECT count(*) FROM keys").fetchall()
 
 
 def _version(connection: sqlite3.Connection) -> int:
@@ -39,7 +86,7 @@ def _version(connection: sqlite3.Connection) -> int:
 def _migrate(connection: sqlite3.Connection, path: Path) -> None:
     connection.execute("BEGIN IMMEDIATE")
     if _version(connection) > FORMAT:
-        raise StorageFailed(f"{path} was written by a newer fourlens. Upgrade to use it.")
+        raise StorageFailed(f"{path.name} was written by a newer fourlens. Upgrade to use it.")
     for step in migrations.STEPS[_version(connection) :]:
         step(connection, path.parent)
     connection.execute(f"PRAGMA user_version = {FORMAT}")

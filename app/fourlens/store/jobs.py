@@ -10,7 +10,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal, TypeAlias, get_args
 
 from fourlens.errors import Busy, Conflict, InvalidOption, JobFailed, NotFound
 from fourlens.io.sources import Source
@@ -127,8 +127,11 @@ def find(job_id: str, operation: str | None = None) -> Job:
 def every(*states: str) -> list[Job]:
     """Oldest first."""
     with transaction() as db:
-        rows = db.execute("SELECT * FROM jobs ORDER BY created")
-        return [_job(row) for row in rows if not states or row["state"] in states]
+        rows = db.execute(
+            "SELECT * FROM jobs WHERE state IN (SELECT value FROM json_each(?)) ORDER BY created",
+            (json.dumps(states or get_args(State)),),
+        )
+        return [job for job in map(_job, rows) if not states or job.state in states]
 
 
 @reserve.released()
@@ -240,5 +243,15 @@ def _one(db: sqlite3.Connection, job_id: str) -> Job:
 
 
 def _job(row: sqlite3.Row) -> Job:
-    decoded = {name: json.loads(row[name] or "null") for name in ("options", "outputs", "error")}
+    """A record that cannot be read is a failed job, which stands in no other's way."""
+    try:
+        decoded = {
+            name: json.loads(row[name] or "null") for name in ("options", "outputs", "error")
+        }
+    except ValueError:
+        error = {
+            "type": "urn:fourlens:storage-failed",
+            "detail": "The job's record is damaged. Send it again.",
+        }
+        decoded = {"options": {}, "outputs": [], "error": error, "state": "failed", "to_review": 0}
     return Job(**{**row, **decoded})

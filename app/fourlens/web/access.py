@@ -12,6 +12,7 @@ from urllib.parse import urlsplit
 from flask import Flask, current_app, g, redirect, request, url_for
 from werkzeug import Response
 
+from fourlens.errors import StorageFailed
 from fourlens.settings import settings
 from fourlens.store import keys, sessions
 from fourlens.store.keys import Scope
@@ -52,7 +53,7 @@ def register(app: Flask, loopback: bool, address: str) -> None:
     public = settings().public_url
     keyless = loopback and not public and not settings().key
     address = str(public or address).rstrip("/")
-    key = None if keyless else keys.create_first()
+    key = None if keyless else _first_key(app)
     link = f"Sign in at {address}/signin?key={key} (shown only once)" if key else f"Open {address}/"
     with suppress(OSError):  # the log may be on a full disk
         print(f"fourlens is starting. {link}", file=sys.stderr, flush=True)
@@ -64,6 +65,15 @@ def register(app: Flask, loopback: bool, address: str) -> None:
     app.add_url_rule("/signout", "signout", _sign_out, methods=["POST"])
     if public:
         app.wsgi_app = _at_public_url(app.wsgi_app, address)  # type: ignore[method-assign]
+
+
+def _first_key(app: Flask) -> str | None:
+    """A server that cannot read its database starts all the same, and says so at /readyz."""
+    try:
+        return keys.create_first()
+    except StorageFailed as error:
+        app.logger.error("%s If there is no key afterwards, run `fourlens keys reset`.", error)
+        return None
 
 
 def _check_access() -> None:
