@@ -11,8 +11,8 @@ from fourlens import documents
 from fourlens.io.sources import Source
 from fourlens.jobs import submission
 from fourlens.jobs.dispatcher import MOST_ATTEMPTS, Dispatcher
-from fourlens.store import jobs, models
-from served import serving, until
+from fourlens.store import backups, jobs, models
+from served import descendants, on_linux, processor_seconds, serving, until
 
 PHOTO = made.saved(made.portrait()[0], "me.png")
 MANY = [Source(f"{n}.png", page.content) for n, page in enumerate(made.pages() * 30)]
@@ -116,6 +116,29 @@ def test_a_job_runs_again_once_after_the_server_is_killed():
             MANY
         )
     assert jobs.find(job["id"]).attempts == 2
+
+
+def test_a_job_runs_again_after_a_restore(client, dispatcher, tmp_path):
+    reply = post(client, "documents/sort", *MANY[:90], text="false")
+    until(lambda: submission.progress_path(jobs.find(reply.json["id"])).exists())
+    (group,) = dispatcher._groups
+    backups.back_up(tmp_path / "backup.zip")
+    backups.restore(tmp_path / "backup.zip")
+    assert finished(client, reply)["state"] == "done"
+    assert len(client.get(f"{reply.location}/results/json", buffered=True).json["documents"]) == 90
+    assert (processor_seconds(group), jobs.find(reply.json["id"]).attempts) == (None, 1)
+
+
+@on_linux
+def test_a_job_that_is_stuck_does_not_outlive_a_killed_server():
+    with serving("healthz") as server:
+        job = jobs.find(server.call("POST", "documents/sort", *MANY).json()["id"])
+        until(submission.progress_path(job).exists)
+        started = descendants(server.process.pid)
+        (stuck,) = (pid for pid, words in started.items() if "popen_loky" in words)
+        os.kill(stuck, signal.SIGSTOP)
+        server.kill()
+        until(lambda: all(processor_seconds(pid) is None for pid in started), 30)
 
 
 def test_a_batch_is_uploaded_in_parts_reviewed_and_learned_from(client, dispatcher, configure):

@@ -1,5 +1,6 @@
 """A damaged record takes nothing else down, and there is a way out."""
 
+import re
 import sqlite3
 import time
 from contextlib import closing
@@ -9,9 +10,10 @@ import requests
 
 import made
 from fourlens import faces
-from fourlens.errors import StorageFailed
+from fourlens.errors import DamagedModel, StorageFailed
+from fourlens.faces.galleries import storage
 from fourlens.jobs import dispatcher
-from fourlens.store import database, jobs, keys
+from fourlens.store import database, jobs, keys, models
 from fourlens.store.database import transaction
 from served import serving, until
 
@@ -105,3 +107,81 @@ def test_a_damaged_job_record_is_one_failed_job(client):
     listed = {job["id"]: job["state"] for job in client.get("/api/v1/jobs").json["jobs"]}
     assert (listed, jobs.every("queued")) == ({bad.id: "failed", good.id: "open"}, [])
     assert client.delete(f"/api/v1/jobs/{bad.id}").status_code == 204
+
+
+def spoil_model(name="g", file="manifest.json", pipeline="faces"):
+    (folder := models.own_folder(pipeline, name)).joinpath(file).write_text("{")
+    models._built.cache_clear()
+    storage._loaded.cache_clear()
+    return folder
+
+
+def identified(person):
+    photo = made.saved(made.face(person, 9), "who.png")
+    return (
+        faces.identify(photo, faces.IdentifyOptions(model="g")).report.faces[0].candidates[0].label
+    )
+
+
+@pytest.mark.parametrize(
+    ("file", "method"),
+    [("manifest.json", "features"), ("features.npz", "features"), ("*.npz", "textbook")],
+)
+def test_a_damaged_gallery_is_trained_again_with_its_people(file, method):
+    faces.train(made.faces(3), faces.TrainOptions(name="g", cropped=True, method=method))
+    spoil_model(file=next(models.own_folder("faces", "g").glob(file)).name)
+    assert faces.train(made.faces(4)[12:], faces.TrainOptions(name="g")).report.people == 4
+    assert [identified(person) for person in (0, 3)] == ["person 0", "person 3"]
+    assert models.find("faces", "g").manifest.method == method
+
+
+def test_a_person_is_erased_from_a_damaged_gallery_with_what_was_fitted_on_them(client):
+    faces.train(made.faces(), faces.TrainOptions(name="g", cropped=True, method="textbook"))
+    job = jobs.create("faces/album", "g", {}, ["json"])
+    jobs.move(job.id, ["open"], "done")
+    job.results.mkdir(parents=True)
+    (job.results / "json.json").write_text('{"faces": [{"label": "person 0"')
+    folder = spoil_model()
+    assert "person 0" in client.get("/faces/people?model=g").text
+    assert client.delete("/api/v1/faces/galleries/g/people/person 0").status_code == 204
+    assert (len(faces.people("g").people), identified(1)) == (3, "person 1")
+    assert (folder.exists(), job.results.exists(), jobs.find(job.id).state) == (
+        False,
+        False,
+        "failed",
+    )
+
+
+def test_a_gallery_of_a_newer_release_is_not_mended():
+    faces.train(made.faces(), faces.TrainOptions(name="g", cropped=True))
+    (spoil_model() / "manifest.json").write_text('{"format": 999}')
+    with pytest.raises(DamagedModel, match="newer"):
+        faces.train(made.faces(), faces.TrainOptions(name="g"))
+    with pytest.raises(DamagedModel, match="newer"):
+        faces.erase("g", person="person 0")
+    assert models.versions("faces", "g") == [1]
+
+
+def test_a_damaged_models_page_can_delete_it(client):
+    for _ in range(3):
+        models.save("m", models.Manifest(pipeline="hair", method="network", labels=[]), {})
+    for version in (1, 3):
+        spoil_model(f"m@{version}", pipeline="hair")
+
+    def deletable():
+        return re.findall(
+            r'"DELETE" data-url="/api/v1/models/hair/(.*?)"', client.get("/models/hair/m").text
+        )
+
+    assert deletable() == ["m@3", "m"]
+    assert client.delete("/api/v1/models/hair/m@3").status_code == 204
+    assert deletable() == ["m", "m@1"]
+
+
+def test_a_damaged_scene_is_listed_and_deleted(client, home):
+    scenes = "/api/v1/landcover/scenes"
+    scene = client.post(scenes, data={"file": made.upload(made.geotiff(made.land()[0]))}).json["id"]
+    (home / "scenes" / scene / "scene.json").write_text("{")
+    assert [one["name"] for one in client.get(scenes).json["scenes"]] == ["damaged"]
+    assert client.get("/landcover/scenes").status_code == 200
+    assert client.delete(f"{scenes}/{scene}").status_code == 204

@@ -93,6 +93,7 @@ def album(files: FilesLike, options: AlbumOptions | IdentifyOptions | None = Non
 
 def train(files: FilesLike, options: TrainOptions) -> Plain[Enrolment]:
     """Make a gallery from a folder of photos for each person, or add them to one."""
+    storage.mend(options.name)
     own = None if options.replace else storage.find_method(options.name)
     given = {
         name: value

@@ -2,16 +2,14 @@
 
 import logging
 import os
-import signal
 import threading
 import time
-from collections.abc import Callable, Iterator
-from concurrent.futures import Executor
-from contextlib import contextmanager, suppress
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from fourlens.errors import FourlensError
 from fourlens.jobs import worker
-from fourlens.runtime import scratch
+from fourlens.runtime import lifeline, scratch
 from fourlens.settings import settings
 from fourlens.store import home, jobs, reserve
 from fourlens.store.database import transaction
@@ -23,17 +21,9 @@ _TIDY_SECONDS = 600  # jobs last for hours or days, so there is no hurry
 _RETRY_SECONDS = 2  # keeps a lasting fault from flooding the log
 
 
-def _one_process() -> Executor:
-    import loky
-
-    executor: Executor = loky.ProcessPoolExecutor(1)
-    return executor
-
-
 class Dispatcher(threading.Thread):
-    def __init__(self, new_executor: Callable[[], Executor] = _one_process) -> None:
+    def __init__(self) -> None:
         super().__init__(name="dispatcher", daemon=True)
-        self._new_executor = new_executor
         self._stopping = threading.Event()
         self._attending: dict[str, threading.Thread] = {}
         self._groups: set[int] = set()
@@ -43,7 +33,7 @@ class Dispatcher(threading.Thread):
         """Running jobs are ended, and go on when a server next starts."""
         self._stopping.set()
         for group in list(self._groups):
-            _kill_group(group)
+            lifeline.kill(group)
         for thread in list(self._attending.values()):
             thread.join()
 
@@ -107,19 +97,23 @@ class Dispatcher(threading.Thread):
             failure = {"type": "urn:fourlens:crashed", "detail": detail}
             jobs.move(job.id, ["running"], "failed", failure)
         elif jobs.move(job.id, ["queued", "running"], "running"):
-            with self._new_executor() as executor:
-                group = executor.submit(worker.prepare).result()
-                self._groups.add(group)
-                if not self._stopping.is_set():
-                    executor.submit(worker.run, job.id, os.getpid()).exception()
-                self._groups.discard(group)
-            _kill_group(group)
+            self._run_in_process(job)
             if self._stopping.is_set():
                 with transaction(write=True) as db:
                     jobs.requeue(db, job.id)
             jobs.drop_unfinished_results(job.id)
 
+    def _run_in_process(self, job: Job) -> None:
+        import loky
 
-def _kill_group(group: int) -> None:
-    with suppress(ProcessLookupError, PermissionError):
-        os.killpg(group, signal.SIGKILL)
+        with (
+            lifeline.process_group() as group,
+            loky.ProcessPoolExecutor(
+                1, initializer=lifeline.join, initargs=(group, os.getpid())
+            ) as executor,
+        ):
+            executor.submit(worker.prepare).result()
+            self._groups.add(group)
+            if not self._stopping.is_set():
+                executor.submit(worker.run, job.id).exception()
+            self._groups.discard(group)

@@ -24,7 +24,7 @@ from fourlens.store.jobs import Job
 
 T = TypeVar("T")
 
-_CALLED_OFF = ("cancelled", "queued")
+_CALLED_OFF = ("cancelled", "queued", "open")  # a restore can bring back any earlier state
 _POLL_SECONDS = 0.3  # how long a job may run on after it is called off
 _RETRY_SECONDS = 1
 _LOWEST_PRIORITY = 19  # predictions come first
@@ -52,17 +52,14 @@ class _ProgressFile:
             draft.write_text(now.model_dump_json())
 
 
-def prepare() -> int:
-    """Returns a process group of its own, so that all that a job starts can be ended with it."""
-    os.setpgrp()
+def prepare() -> None:
     os.nice(_LOWEST_PRIORITY)
-    return os.getpid()
 
 
-def run(job_id: str, dispatcher: int) -> None:
+def run(job_id: str) -> None:
     job = _patiently(partial(jobs.find, job_id))
     with home.locked("jobs", job.id):
-        threading.Thread(target=_watch, args=(job, dispatcher), daemon=True).start()
+        threading.Thread(target=_watch, args=(job,), daemon=True).start()
         finish = partial(jobs.move, job.id, ["running"])
         try:
             to_review = _work(job)
@@ -111,13 +108,10 @@ def _failure(error: Exception) -> dict[str, str | None]:
     return {"type": f"urn:fourlens:{error.kind}", "detail": str(error), "field": error.field}
 
 
-def _watch(job: Job, dispatcher: int) -> None:
-    """End the run at once if the job is cancelled or queued afresh, or if its server is gone."""
+def _watch(job: Job) -> None:
+    """End the run at once, with all that it started, if the job is cancelled, deleted or queued afresh."""
     try:
-        while os.getppid() == dispatcher:
-            with suppress(StorageFailed):  # it may pass
-                if jobs.find(job.id).state in _CALLED_OFF:
-                    break
+        while _patiently(partial(jobs.find, job.id)).state not in _CALLED_OFF:
             time.sleep(_POLL_SECONDS)
     except NotFound:
         shutil.rmtree(job.folder, ignore_errors=True)

@@ -10,7 +10,7 @@ from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 
 from fourlens.errors import UnreadableFile
-from fourlens.store import database, home, models, shared_files
+from fourlens.store import database, home, jobs, models, shared_files
 from fourlens.store.database import DamagedDatabase, transaction
 
 _FOLDERS = ("models", "scenes", "jobs", shared_files.FOLDER)
@@ -69,6 +69,11 @@ def _stage(path: Path, staged: Path) -> None:
             archive.extractall(staged)  # which keeps every name inside the folder
         with home.at(staged):
             database.check_whole()  # which also brings an older format up to date
+            # A job's process that still runs then ends itself, since its files are about to change.
+            running = jobs.every("running")
+            with transaction(write=True) as db:
+                for job in running:
+                    jobs.requeue(db, job.id)
     except (zipfile.BadZipFile, zlib.error, KeyError, DamagedDatabase) as error:
         raise UnreadableFile(
             f"{path} is not a whole fourlens backup. Nothing was changed."

@@ -16,13 +16,17 @@ from fourlens.errors import Busy, Conflict, InvalidOption, JobFailed, NotFound
 from fourlens.io.sources import Source
 from fourlens.runtime.scratch import atomic_write
 from fourlens.settings import settings
-from fourlens.store import home, reserve
+from fourlens.store import home, models, reserve
 from fourlens.store.database import transaction
 
 State: TypeAlias = Literal["open", "queued", "running", "done", "failed", "cancelled"]
 
 UNFINISHED = ("open", "queued", "running")
 FINISHED = ("done", "failed", "cancelled")
+_DAMAGED = {
+    "type": "urn:fourlens:storage-failed",
+    "detail": "The job's record is damaged. Send it again.",
+}
 
 
 @dataclass(frozen=True)
@@ -208,6 +212,14 @@ def drop_unfinished_results(job_id: str) -> None:
             shutil.rmtree(job.results, ignore_errors=True)
 
 
+def drop_damaged_results(db: sqlite3.Connection, job: Job) -> None:
+    db.execute(
+        "UPDATE jobs SET state = 'failed', options = '{}', error = ? WHERE id = ?",
+        (json.dumps(_DAMAGED), job.id),
+    )
+    shutil.rmtree(job.results, ignore_errors=True)
+
+
 def amend(db: sqlite3.Connection, job: Job) -> None:
     """Store a job's changed options, outputs and error."""
     db.execute(
@@ -218,14 +230,18 @@ def amend(db: sqlite3.Connection, job: Job) -> None:
 
 def expire() -> None:
     oldest = time.time() - settings().keep_jobs_hours * 3600
-    folders, jobs = list(home.folder("jobs").iterdir()), every()
-    for job in jobs:
+    for job in every():
         if job.state not in ("queued", "running") and not job.to_review and job.changed < oldest:
             delete(job)
-    known = {job.folder for job in jobs}
-    for folder in folders:
-        if folder not in known:  # left by a crash in the middle of deleting
-            shutil.rmtree(folder, ignore_errors=True)
+    if _find_orphans():
+        with models.locked():  # a restore brings its folders a moment before their records
+            for folder in _find_orphans():
+                shutil.rmtree(folder, ignore_errors=True)
+
+
+def _find_orphans() -> set[Path]:
+    """Left by a crash in the middle of deleting. Folders are listed first, as they are made last."""
+    return set(home.folder("jobs").iterdir()) - {job.folder for job in every()}
 
 
 def _check_open(job: Job) -> None:
@@ -249,9 +265,11 @@ def _job(row: sqlite3.Row) -> Job:
             name: json.loads(row[name] or "null") for name in ("options", "outputs", "error")
         }
     except ValueError:
-        error = {
-            "type": "urn:fourlens:storage-failed",
-            "detail": "The job's record is damaged. Send it again.",
+        decoded = {
+            "options": {},
+            "outputs": [],
+            "error": _DAMAGED,
+            "state": "failed",
+            "to_review": 0,
         }
-        decoded = {"options": {}, "outputs": [], "error": error, "state": "failed", "to_review": 0}
     return Job(**{**row, **decoded})

@@ -36,6 +36,10 @@ NAME_PATTERN = r"\w([\w .-]{0,62}\w)?"
 _locked_home: ContextVar[Path | None] = ContextVar("locked_home", default=None)
 
 
+class NewerModel(DamagedModel):
+    """It is whole, so nothing may mend it."""
+
+
 class Manifest(BaseModel):
     model_config = ConfigDict(use_attribute_docstrings=True)
 
@@ -171,7 +175,7 @@ def find(pipeline: str, reference: str) -> Model:
     try:
         manifest = json.loads((folder / "manifest.json").read_bytes())
         if manifest["format"] > FORMAT:
-            raise DamagedModel(
+            raise NewerModel(
                 f"The model {reference} was saved by a newer fourlens. Upgrade to use it.", "model"
             )
         return Model(name, version, folder, Manifest(**manifest))

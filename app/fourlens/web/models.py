@@ -1,17 +1,19 @@
 """Saved models, over REST and as pages."""
 
 from flask import Blueprint, Response, render_template
+from flask.typing import ResponseReturnValue
 
 from fourlens.core import registry
 from fourlens.core.options import NewName, Options
 from fourlens.core.reports import Saved
-from fourlens.errors import InvalidOption, NotFound
+from fourlens.errors import DamagedModel, InvalidOption, NotFound
 from fourlens.io import charts
 from fourlens.management import lifecycle
 from fourlens.management.lifecycle import History, Listings
 from fourlens.runtime.scratch import Scratch
 from fourlens.store import models
 from fourlens.web import rest, uploads
+from fourlens.web.errors import problem_of
 from fourlens.web.rest import route
 
 blueprint = Blueprint("models", __name__)
@@ -94,8 +96,15 @@ def index() -> str:
 
 
 @blueprint.get(_MODEL_PATH)
-def page(pipeline: str, model: str) -> str:
-    found = history(pipeline, model)
+def page(pipeline: str, model: str) -> ResponseReturnValue:
+    try:
+        found = history(pipeline, model)
+    except DamagedModel as error:
+        name = models.plain_name(model)
+        numbers = models.versions(pipeline, name)
+        shown = {"pipeline": pipeline, "name": name, "problem": problem_of(error)}
+        version = int(models.own_folder(pipeline, model).name) if len(numbers) > 1 else None
+        return render_template("models/damaged.html", version=version, **shown), error.status
     card = models.find(pipeline, model).folder / "CARD.md"
     return render_template(
         "models/model.html", history=found, card=card.read_text("utf-8") if card.exists() else None

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Literal, TypeAlias
 
-from fourlens.errors import Conflict, InvalidOption, NotFound
+from fourlens.errors import Conflict, DamagedModel, InvalidOption, NotFound
 from fourlens.faces import methods
 from fourlens.faces.chips import Chip
 from fourlens.faces.galleries import job_scrubbing, renames, storage
@@ -89,6 +89,7 @@ def enrol(name: str, method: Method, intake: Intake, mode: Mode, refit: bool) ->
 
 def switch(name: str, method: str) -> None:
     """Describe a gallery's people by another method, from their kept photos."""
+    storage.mend(models.plain_name(name))
     with transaction() as db:
         name, state = storage.find_existing(db, name)
         options = storage.load_method(name, state).options
@@ -164,6 +165,15 @@ def _chosen(
 
 def _refit_if_needed(db: sqlite3.Connection, name: str, state: galleries.State) -> None:
     galleries.mark_changed(db, name, state.version)
+    try:
+        _refit(db, name, state)
+    except models.NewerModel:
+        raise
+    except DamagedModel:  # what is left of it may have been fitted on someone who is now erased
+        storage.replace_damaged(db, name, state)
+
+
+def _refit(db: sqlite3.Connection, name: str, state: galleries.State) -> None:
     method = storage.load_method(name, state)
     if not method.fitted_on_people:
         return

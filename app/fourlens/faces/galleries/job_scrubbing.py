@@ -8,6 +8,8 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+from pydantic import ValidationError
+
 from fourlens.core.reports import Report
 from fourlens.errors import Conflict, FourlensError
 from fourlens.faces.albums import sidecars
@@ -99,7 +101,11 @@ def scrub_jobs(
         if job.operation not in _NAMING:
             jobs.drop_uploads(db, job)  # labelled photos, which nothing reads again
         if job.state == "done":
-            job = _scrub_results(job, uploads, erased)
+            try:
+                job = _scrub_results(job, uploads, erased)
+            except (FileNotFoundError, ValidationError):  # nobody can tell whom it names
+                jobs.drop_damaged_results(db, job)
+                continue
         jobs.amend(db, _scrub_record(job, erased))
 
 

@@ -6,12 +6,13 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import lru_cache
 
-from fourlens.errors import NotFound
+from fourlens.errors import DamagedModel, InvalidOption, NotFound, NotInstalled, UnusableExamples
 from fourlens.faces import methods
 from fourlens.faces.chips import Chip
 from fourlens.faces.galleries import job_scrubbing
 from fourlens.faces.matching import Matcher
 from fourlens.faces.methods import Method
+from fourlens.faces.options import MethodOptions
 from fourlens.numeric.arrays import Floats
 from fourlens.store import galleries, models
 from fourlens.store.database import transaction
@@ -101,6 +102,26 @@ def migrate(name: str) -> None:
                 publish(db, name, *fitted, photos)
 
 
+def mend(name: str) -> None:
+    """Describe a gallery anew from its kept photos, if its model is damaged."""
+    with models.locked():
+        if (state := _state_now(name)) and not _is_whole(name, state):
+            with changing(name) as db:
+                replace_damaged(db, name, state)
+
+
+def replace_damaged(db: sqlite3.Connection, name: str, state: State) -> None:
+    """It keeps its options if they can be read and still work. Else it gets the usual ones."""
+    photos = galleries.photos(db, name)
+    try:
+        stored = models.find("faces", f"{name}@{state.version}").manifest.options
+        fitted = refit(methods.choose(MethodOptions.parse(stored)), photos)
+    except (DamagedModel, InvalidOption, NotFound, NotInstalled, UnusableExamples):
+        cropped = bool(photos) and all(Chip.decode(photo.picture).cropped for photo in photos)
+        fitted = refit(methods.choose(MethodOptions(cropped=cropped)), photos)
+    publish(db, name, *fitted, photos)
+
+
 def refit(method: Method, photos: Sequence[Example]) -> tuple[Method, Floats]:
     return method.fit(
         [Chip.decode(photo.picture) for photo in photos], [photo.label for photo in photos]
@@ -158,6 +179,17 @@ def load_method(name: str, state: State) -> Method:
 def _state_now(name: str) -> State | None:
     with transaction() as db:
         return find_state(db, name)
+
+
+def _is_whole(name: str, state: State) -> bool:
+    try:
+        models.find("faces", f"{name}@{state.version}").files()
+        load_method(name, state)
+    except models.NewerModel:
+        raise
+    except DamagedModel:
+        return False
+    return True
 
 
 def _outdated_method(name: str) -> Method | None:

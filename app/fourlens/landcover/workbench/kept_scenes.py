@@ -11,6 +11,7 @@ from pathlib import Path
 
 import numpy as np
 import shapely
+from pydantic import ValidationError
 
 from fourlens.errors import NotFound
 from fourlens.io.labels import tidy_label
@@ -128,9 +129,18 @@ def find(scene_id: str) -> KeptScene:
     folder = home.root() / "scenes" / scene_id
     if re.fullmatch(f"[0-9a-f]{{{2 * _ID_BYTES}}}", scene_id):
         with suppress(FileNotFoundError):
-            record = (folder / "scene.json").read_bytes()
-            return KeptScene(folder, SceneReport.model_validate_json(record))
+            return KeptScene(folder, _read_report(folder))
     raise _not_found(scene_id)
+
+
+def _read_report(folder: Path) -> SceneReport:
+    """A damaged one still gives a scene that can be listed and deleted."""
+    try:
+        return SceneReport.model_validate_json((folder / "scene.json").read_bytes())
+    except ValidationError:
+        note = "This scene's record is damaged. Export its labels, delete it and upload it again."
+        facts = {"width": 0, "height": 0, "bands": [], "shown_bands": [], "notes": [note]}
+        return SceneReport.model_validate({"id": folder.name, "name": "damaged", **facts})
 
 
 @contextmanager

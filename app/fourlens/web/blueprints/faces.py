@@ -1,12 +1,14 @@
 """Faces: its operations, and the people of a gallery."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Literal
 
 from flask import Response, render_template, request
 from flask.typing import ResponseReturnValue
 
 from fourlens.core.options import NewName, Options
+from fourlens.errors import DamagedModel
 from fourlens.faces import api, dlib_network
 from fourlens.faces.albums import review
 from fourlens.faces.galleries import editing, storage
@@ -175,6 +177,12 @@ def name_group(job_id: str, group: int, options: GroupNaming) -> Enrolment:
     return review.enrol_group(job_id, group, options.person, options.name)
 
 
+def _method_of(gallery: str) -> str | None:
+    with suppress(DamagedModel):  # its people can still be erased
+        return models.find("faces", gallery).manifest.method
+    return None
+
+
 @blueprint.get("/faces/people")
 def people() -> str:
     names = storage.names()
@@ -186,7 +194,7 @@ def people() -> str:
         name=name,
         people=known,
         problem=None,
-        method=models.find("faces", name).manifest.method if name in names else None,
+        method=_method_of(name) if name in names else None,
         has_deep=dlib_network.is_installed(),
     )
 
