@@ -21,6 +21,7 @@ from fourlens.landcover.options import LabelOptions
 from fourlens.landcover.preparation import PreparedScenes
 from fourlens.landcover.reports import Basis, Doubt, Judgement, Separability
 from fourlens.numeric.arrays import Floats, Integers, Mask
+from fourlens.runtime.deadline import checked
 
 _SURE = 0.8  # a label between two classes is not wrong, so only a clear preference is a doubt
 _MOST_LISTED = 100  # doubts, and pairs of classes: nobody checks more
@@ -69,7 +70,7 @@ def cross_validate(prepared: PreparedScenes) -> Judgement:
             "labels",
         )
     log_densities, predicted = np.zeros((len(classes), len(prepared.priors))), classes.copy()
-    for fold in np.unique(folds[is_tested]):
+    for fold in checked(np.unique(folds[is_tested])):
         held, method = folds == fold, classifier.method
         signatures = method.fit(values[~held], classes[~held], prepared.sample)
         first, rule = replace(prepared.first_step, signatures=signatures), None

@@ -5,7 +5,7 @@ Readers say what they are about to decode as soon as they have seen a file's hea
 
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
 
@@ -26,6 +26,7 @@ class _Claim:
 
 
 _claim: ContextVar[_Claim | None] = ContextVar("claim", default=None)
+_estimating = ContextVar("estimating", default=True)
 
 
 class Budget:
@@ -77,7 +78,12 @@ def need_memory(size: int) -> None:
         claim.budget.grow(claim, size)
 
 
+def without_estimates() -> AbstractContextManager[None]:
+    """For work that opens a large input, and then uses only a bounded part of it."""
+    return within(_estimating, False)
+
+
 def need_time(seconds: float, what: str) -> None:
-    """Refuse work that would hold a request for about this long on one core."""
-    if _claim.get() and seconds > settings().max_request_seconds:
+    """Refuse work that would hold a request for about this long on one core. `deadline` stops the rest."""
+    if _claim.get() and _estimating.get() and seconds > settings().max_request_seconds:
         raise TooLong.of(what)

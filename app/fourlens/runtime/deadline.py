@@ -3,13 +3,18 @@
 A thread cannot be stopped from outside, so long loops and waits call `check`.
 """
 
-from collections.abc import Callable
+import math
+import time
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager
 from contextvars import ContextVar
 from dataclasses import dataclass
+from typing import TypeVar
 
-from fourlens.errors import FourlensError
+from fourlens.errors import FourlensError, TooLong
 from fourlens.runtime.context import within
+
+T = TypeVar("T")
 
 POLL_SECONDS = 0.05
 """How often a wait for another process looks up."""
@@ -24,13 +29,19 @@ class Abandoned(FourlensError):
 @dataclass
 class _Watch:
     has_hung_up: Callable[[], bool]
+    seconds: float
+    started: float
+    is_lifted: bool = False
 
 
 _watch: ContextVar[_Watch | None] = ContextVar("watch", default=None)
+_restarted = -math.inf
 
 
-def watching(has_hung_up: Callable[[], bool]) -> AbstractContextManager[None]:
-    return within(_watch, _Watch(has_hung_up))
+def watching(
+    has_hung_up: Callable[[], bool], seconds: float = math.inf
+) -> AbstractContextManager[None]:
+    return within(_watch, _Watch(has_hung_up, seconds, time.monotonic()))
 
 
 def is_watched() -> bool:
@@ -38,12 +49,33 @@ def is_watched() -> bool:
 
 
 def check() -> None:
-    if (watch := _watch.get()) is None:
+    if (watch := _watch.get()) is None or watch.is_lifted:
         return
+    if time.monotonic() > max(watch.started, _restarted) + watch.seconds:
+        raise TooLong.of("This work")
     if watch.has_hung_up():
         raise Abandoned("The client hung up.")
+
+
+def checked(items: Iterable[T]) -> Iterator[T]:
+    for item in items:
+        check()
+        yield item
 
 
 def suspended() -> AbstractContextManager[None]:
     """For a change, which is finished once it is begun."""
     return within(_watch, None)
+
+
+def lift() -> None:
+    """The last check, before a change is made: nobody may be told afterwards that it was refused."""
+    check()
+    if watch := _watch.get():
+        watch.is_lifted = True
+
+
+def restart_all() -> None:
+    """After a wait that was no request's own doing, and that will not come again."""
+    global _restarted
+    _restarted = time.monotonic()

@@ -5,6 +5,7 @@ from contextlib import AbstractContextManager
 from contextvars import ContextVar
 from typing import Protocol, TypeVar
 
+from fourlens.runtime import deadline
 from fourlens.runtime.context import within
 
 T = TypeVar("T")
@@ -28,9 +29,11 @@ def watched_by(new: Watcher | None) -> AbstractContextManager[None]:
 
 
 def track(items: Iterable[T], what: str, total: int | None = None, done: int = 0) -> Iterable[T]:
-    """`items`, counted as they pass. `done` of the `total` were finished earlier."""
+    """`items`, counted as they pass, until a deadline does. `done` of the `total` were finished earlier."""
     if total is None and isinstance(items, Sized):
         total = len(items)
+    if deadline.is_watched():
+        items = deadline.checked(items)
     watching = watcher()
     return watching(items, what, total, done) if watching else items
 

@@ -1,11 +1,13 @@
 """Admission of requests to a web worker's memory."""
 
+import math
 import select
 import socket
 from contextlib import AbstractContextManager
 from functools import partial
 
 from flask import Flask, current_app, request
+from numba.core import event
 
 from fourlens.runtime import deadline
 from fourlens.runtime.admission import Budget
@@ -27,9 +29,26 @@ def admitted() -> AbstractContextManager[None]:
     return budget.request()
 
 
-def stoppable() -> AbstractContextManager[None]:
+def stoppable(seconds: float = math.inf) -> AbstractContextManager[None]:
     """For work that may be given up when its client hangs up."""
-    return deadline.watching(partial(_has_hung_up, request.environ.get("gunicorn.socket")))
+    return deadline.watching(partial(_has_hung_up, request.environ.get("gunicorn.socket")), seconds)
+
+
+def time_limited() -> AbstractContextManager[None]:
+    """For an operation, which can be sent again as a job."""
+    return stoppable(settings().max_request_seconds)
+
+
+class _Compiling(event.Listener):
+    """A first start compiles kernels for about a minute, which is not held against requests."""
+
+    def on_start(self, _: object) -> None:
+        deadline.restart_all()
+
+    on_end = on_start
+
+
+event.register("numba:compile", _Compiling())
 
 
 def _has_hung_up(connection: socket.socket | None) -> bool:

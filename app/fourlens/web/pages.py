@@ -82,7 +82,7 @@ def _answer(page: Page, options: Options) -> ResponseReturnValue:
     operation, options = page.operation.suited_to(files, options)
     if not operation.always_job:
         try:
-            with load.admitted(), load.stoppable():
+            with load.admitted(), load.time_limited():
                 result = operation.run(files, options)
                 pictures = {
                     name: _data_url(operation.outputs[name], result) for name in page.pictures

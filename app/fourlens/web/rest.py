@@ -97,7 +97,7 @@ def respond(operation: Operation, files: Sequence[Source], options: Options) -> 
     outputs = operation.chosen(request.values.getlist("output"))
     prefer = request.headers.get("Prefer", "")
     if not operation.always_job and "respond-async" not in prefer:
-        with load.stoppable():
+        with load.time_limited():
             return answer(operation.run(files, options), outputs)
     job = submission.submit(operation, files, options, list(outputs))
     if wait := re.search(r"\bwait=(\d{1,9})", prefer):

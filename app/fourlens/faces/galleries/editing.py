@@ -15,6 +15,7 @@ from fourlens.faces.model import is_base
 from fourlens.faces.options import MethodOptions
 from fourlens.faces.reports import Enrolled, EnrolledPhoto, People
 from fourlens.io.labels import check_label, tidy_label
+from fourlens.runtime import deadline
 from fourlens.store import galleries, models, reserve
 from fourlens.store.database import transaction
 from fourlens.store.examples import Example
@@ -69,6 +70,7 @@ def enrol(name: str, method: Method, intake: Intake, mode: Mode, refit: bool) ->
         else:
             fitted, vectors = method.fit(chips, [photo.label for photo in every])
 
+        deadline.lift()
         with storage.changing(name) as db:
             if (
                 storage.find_state(db, name) != state

@@ -15,6 +15,8 @@ from fourlens.faces.options import DetectOptions
 from fourlens.io.sources import Source
 from fourlens.numeric.arrays import Floats
 from fourlens.numeric.vectors import normalise
+from fourlens.runtime.admission import need_time
+from fourlens.runtime.deadline import checked
 from fourlens.runtime.progress import track
 from fourlens.runtime.threads import parallel_map
 from fourlens.store import galleries
@@ -22,6 +24,7 @@ from fourlens.store.database import transaction
 from fourlens.store.examples import Example
 
 _SHOWN_REASONS = 3
+_SECONDS_A_PHOTO = 0.02  # on one core, for a small portrait
 _LOOK_SIZE = (24, 24)
 # Two crops of one photo reach both this correlation of their pixels and this cosine of their embeddings.
 _SAME_PIXELS, _SAME_FACE = 0.93, 0.9
@@ -72,6 +75,7 @@ def take_in(
     items = [(person, source) for person, sources in people.items() for source in sources]
     if at and len(at) != 2 * len(items):
         raise InvalidOption(f"`at` needs an x and a y for each of the {len(items)} photos.", "at")
+    need_time(len(items) * _SECONDS_A_PHOTO, f"Enrolling {len(items)} photos")
 
     def read(number: int) -> tuple[Example, Chip] | str:
         person, source = items[number]
@@ -122,7 +126,7 @@ def recognise_enrolled(gallery: str, method: Method, intake: Intake) -> None:
             pictures = [photo.picture for photo in galleries.photos(db, gallery, only=number)]
         return [(picture, look(Chip.decode(picture))) for picture in pictures]
 
-    for index, (photo, chip) in enumerate(zip(intake.photos, intake.chips, strict=True)):
+    for index, (photo, chip) in enumerate(checked(zip(intake.photos, intake.chips, strict=True))):
         if photo.digest in enrolled or chip.cropped or photo.name not in by_file:
             continue
         new = look(chip)

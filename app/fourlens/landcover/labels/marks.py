@@ -30,6 +30,7 @@ from fourlens.landcover.scenes import sidecars
 from fourlens.landcover.scenes.grid import LON_LAT, Grid, OffScene, describe_bounds, split_window
 from fourlens.landcover.scenes.scene import Scene
 from fourlens.numeric.arrays import Floats, Integers, Mask
+from fourlens.runtime.deadline import checked
 
 Masks: TypeAlias = Callable[[], Iterator[tuple[Window, Mask]]]
 
@@ -177,7 +178,7 @@ def _from_layer(
 ) -> Iterator[Mark]:
     shapes = layer.in_pixels(grid, "labels")
     classes = _label_rows(layer.name, layer.columns, len(shapes), options, several)
-    for number, (label, shape) in enumerate(zip(classes, shapes, strict=True), 1):
+    for number, (label, shape) in enumerate(checked(zip(classes, shapes, strict=True)), 1):
         pixels, step = (_NOWHERE, 1) if shape is None else _rasterise(shape, grid)
         pixels, origin = pixels[grid.holds(pixels)], f"feature {number} of {layer.name}"
         if step == 1:

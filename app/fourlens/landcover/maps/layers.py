@@ -12,6 +12,7 @@ import shapely
 from fourlens.landcover.maps.write_checks import storing
 from fourlens.landcover.scenes.antimeridian import to_degrees
 from fourlens.landcover.scenes.grid import Grid
+from fourlens.runtime.deadline import checked
 
 Feature: TypeAlias = tuple[Any, Mapping[str, Any]]
 """A shapely shape in map coordinates, and its attributes."""
@@ -21,7 +22,7 @@ def write_geojson(path: Path, grid: Grid, features: Iterable[Feature]) -> None:
     """In longitude and latitude, as the format requires, where the grid has a coordinate system."""
     with storing(path), path.open("w", encoding="utf-8") as file:
         file.write('{"type":"FeatureCollection","features":[')
-        for number, (shape, facts) in enumerate(features):
+        for number, (shape, facts) in enumerate(checked(features)):
             geometry = shapely.to_geojson(shapely.orient_polygons(to_degrees(shape, grid)))
             file.write(",\n" if number else "\n")
             file.write(

@@ -10,13 +10,18 @@ import numpy as np
 import rasterio
 import shapely
 from rasterio import features
+from rasterio.windows import Window
 
 from fourlens.landcover.maps import layers
 from fourlens.landcover.maps.geotiff import write_band
 from fourlens.landcover.maps.land_map import LandMap
 from fourlens.landcover.scenes.grid import Grid
+from fourlens.numeric.arrays import Pixels
+from fourlens.runtime.admission import need_time
+from fourlens.runtime.deadline import checked
 from fourlens.runtime.scratch import Scratch
 
+_SECONDS_A_CORNER = 2.5e-4  # at a top left; in a speckled map, most start a polygon
 _BENT_SEGMENT = 16  # pixels; a longer edge would cut across the bend of a grid
 
 
@@ -38,14 +43,18 @@ def _trace_polygons(land: LandMap) -> Iterator[tuple[Any, dict[str, Any]]]:
     numbered[wanted] = np.add(wanted, 1)
     scratch = Scratch()
     path = scratch.new_path(".tif")
-    pieces = (
-        (piece.window, np.asarray(cv2.LUT(piece.classes, numbered), np.uint8))
-        for piece in land.pieces()
+    write_band(
+        path,
+        replace(grid, control_points=()),
+        _number_pieces(land, numbered),
+        np.uint8(0),
+        {},
+        {},
+        cog=False,
     )
-    write_band(path, replace(grid, control_points=()), pieces, np.uint8(0), {}, {}, cog=False)
     with rasterio.open(path) as dataset:
         band = rasterio.band(dataset, 1)
-        for geometry, number in features.shapes(band, band, transform=grid.transform):
+        for geometry, number in checked(features.shapes(band, band, transform=grid.transform)):
             shape, index, km2 = shapely.geometry.shape(geometry), int(number) - 1, None
             pixels = shape.area / abs(grid.transform.determinant)
             if grid.control_points:
@@ -55,6 +64,17 @@ def _trace_polygons(land: LandMap) -> Iterator[tuple[Any, dict[str, Any]]]:
                 km2 = round(pixels * areas[min(max(row, 0), grid.height - 1)], 8)
             facts = {"label": legend.names[index], "code": legend.codes[index], "area_km2": km2}
             yield shape, facts
+
+
+def _number_pieces(land: LandMap, numbered: Pixels) -> Iterator[tuple[Window, Pixels]]:
+    """Tracing costs by the polygon, and GDAL cannot be stopped in it, so they are estimated first."""
+    corners = 0
+    for piece in land.pieces():
+        numbers = np.asarray(cv2.LUT(piece.classes, numbered), np.uint8)
+        own, above, before = numbers[1:, 1:], numbers[:-1, 1:], numbers[1:, :-1]
+        corners += int(np.count_nonzero((own != above) & (own != before) & (own > 0)))
+        need_time(corners * _SECONDS_A_CORNER, "Tracing so speckled a map, without more `smooth`,")
+        yield piece.window, numbers
 
 
 def _bend(shape: Any, grid: Grid) -> Any:

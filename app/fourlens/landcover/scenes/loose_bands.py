@@ -9,6 +9,7 @@ from fourlens.landcover.scenes.members import Member, natural_order
 from fourlens.landcover.scenes.offers import Contents, Offer, QualityLayer
 from fourlens.landcover.scenes.places import group_by_place
 from fourlens.landcover.scenes.rasters import Band
+from fourlens.runtime.deadline import checked
 from fourlens.runtime.scratch import Scratch
 
 PICTURE = re.compile(
@@ -24,7 +25,7 @@ def list_tiles(members: Sequence[Member], scratch: Scratch, as_listed: bool) -> 
         members, notes = _without_pictures(_with_b8a_in_place(members))
     files, layers = [], []
     kinds = quality.identify_kinds([member.source.path.stem for member in members])
-    for member, kind in zip(members, kinds, strict=True):
+    for member, kind in checked(zip(members, kinds, strict=True)):
         source, beside = member.source, member.beside
         # A file of several bands is a scene, whatever its name says was done to it.
         if kind and len(codes := rasters.read_bands(source, scratch, True, beside)) == 1:

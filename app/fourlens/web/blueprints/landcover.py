@@ -27,6 +27,7 @@ from fourlens.landcover.reports import (
 )
 from fourlens.landcover.workbench import kept_scenes, synthetic, views
 from fourlens.landcover.workbench.kept_sample import KeptSample
+from fourlens.runtime.admission import without_estimates
 from fourlens.web import rest, uploads
 from fourlens.web.pages import Page, pipeline_blueprint
 from fourlens.web.rest import route
@@ -97,7 +98,7 @@ def delete_scene(scene_id: str) -> None:
 @route(blueprint, f"GET {_SCENE}/view", options=ViewOptions, suffixes=[".jpg", ".png"])
 def view(scene_id: str, options: ViewOptions) -> Response:
     """Draw part of a scene, or of the map that its labels give."""
-    with kept_scenes.using(scene_id) as kept:
+    with kept_scenes.using(scene_id) as kept, without_estimates():
         pixels = views.draw_view(kept, options)
     if options.layer == "scene":
         return rest.content(encode_jpeg(pixels, _VIEW_QUALITY), "view.jpg")
