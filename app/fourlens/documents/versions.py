@@ -18,7 +18,7 @@ from fourlens.documents.text.encoder import installation, load_encoder
 from fourlens.documents.text.reader import Reader
 from fourlens.errors import DamagedModel, InvalidOption, NotFound, NotInstalled, UnusableExamples
 from fourlens.io.labels import tidy_label
-from fourlens.io.names import claim_name
+from fourlens.io.names import TakenNames
 from fourlens.io.sources import Source
 from fourlens.store import models
 from fourlens.store.examples import Example
@@ -171,11 +171,11 @@ def _merge_examples(
         files.setdefault((example.label, example.name), []).append(example)
     _check_one_type_each(files)
     # A file's pages are one document by its name, and scanners give the same names again and again.
-    taken = {example.name.casefold() for example in earlier}
+    taken = TakenNames(example.name for example in earlier)
     for (_, name), own in files.items():
         known = [pages[example.digest] for example in own if example.digest in pages]
         is_again = len(known) > len(own) / 2
-        name = known[0].name if is_again else claim_name(taken, name)
+        name = known[0].name if is_again else taken.claim(name)
         for example in own:
             # Else it is only a page that two documents share, such as their terms.
             kept = pages.get(example.digest)

@@ -115,7 +115,8 @@ def _label_folders(given: list[Path]) -> list[Path]:
 
 def _are_labels(folders: list[Path]) -> bool:
     parents = [f for f in folders if _holds_labels(len(_subfolders(f)), bool(_pictures(f)))]
-    labels = [f for f in folders if f not in parents and _pictures(f)]
+    not_labels = set(parents)
+    labels = [f for f in folders if f not in not_labels and _pictures(f)]
     are_all = set(folders) == set(_subfolders(folders[0].parent))
     if not parents or (labels and are_all):  # `types/*` means what `types` does
         return True

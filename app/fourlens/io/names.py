@@ -5,7 +5,7 @@ import re
 import struct
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 # Controls, surrogates and the two non-characters: XML, UTF-8 or an HTTP header cannot hold them.
 _UNFIT = re.compile("[\0-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
@@ -71,13 +71,26 @@ def safe_file_name(text: str) -> str:
 
 def numbered_names(stem: str, suffix: str = "") -> Iterator[str]:
     """`a.pdf`, `a (2).pdf`, `a (3).pdf` and so on."""
-    yield stem + suffix
-    for number in itertools.count(2):
-        yield f"{stem} ({number}){suffix}"
+    return (_numbered(stem, number, suffix) for number in itertools.count(1))
 
 
-def claim_name(taken: set[str], stem: str, suffix: str = "") -> str:
-    """The first numbered name that is not `taken` in any letter case, which it then joins."""
-    name = next(name for name in numbered_names(stem, suffix) if name.casefold() not in taken)
-    taken.add(name.casefold())
-    return name
+class TakenNames:
+    """Names that differ even where letter case does not count."""
+
+    def __init__(self, names: Iterable[str] = ()) -> None:
+        self._taken = {name.casefold() for name in names}
+        self._next_numbers: dict[tuple[str, str], int] = {}  # so that no number is tried twice
+
+    def claim(self, stem: str, suffix: str = "") -> str:
+        """The first numbered name that is free, which it then no longer is."""
+        key = stem.casefold(), suffix.casefold()
+        number = self._next_numbers.get(key, 1)
+        while (name := _numbered(stem, number, suffix)).casefold() in self._taken:
+            number += 1
+        self._next_numbers[key] = number + 1
+        self._taken.add(name.casefold())
+        return name
+
+
+def _numbered(stem: str, number: int, suffix: str) -> str:
+    return f"{stem} ({number}){suffix}" if number > 1 else stem + suffix

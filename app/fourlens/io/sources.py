@@ -1,14 +1,15 @@
 """A user's file, wherever it is: on disk, in an upload, inside a zip or in a Python value."""
 
 import io
+import lzma
 import os
 import shutil
 import zipfile
 import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path, PurePosixPath
 from typing import IO, Any, TypeAlias, cast
 
@@ -19,6 +20,7 @@ from pydantic_core import core_schema
 from fourlens.errors import UnreadableFile
 from fourlens.io import held_pictures
 from fourlens.io.names import readable
+from fourlens.io.zips import Zip
 from fourlens.numeric.arrays import Unchecked
 from fourlens.runtime.scratch import Scratch
 
@@ -32,6 +34,8 @@ class Source:
     content: Path | bytes
     member: int | None = None
     """The file's number in `content`, where that is a zip."""
+    archive: Zip | None = field(default=None, compare=False, repr=False, kw_only=True)
+    """That zip, as all of its members share it."""
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "name", readable(self.name))
@@ -55,7 +59,7 @@ class Source:
             "file",
         )
 
-    @property
+    @cached_property
     def path(self) -> PurePosixPath:
         return PurePosixPath(self.name)
 
@@ -66,19 +70,22 @@ class Source:
     @contextmanager
     def open(self) -> Iterator[IO[bytes]]:
         try:
-            if self.member is not None:
-                archive = _open_zip(self.content, self.stamp)
-                stream = archive.open(archive.infolist()[self.member])
-            else:
-                stream = _open_content(self.content)
-        except (OSError, zipfile.BadZipFile, RuntimeError) as error:
+            stream = self._open_stream()
+        except (OSError, zipfile.BadZipFile, RuntimeError, ValueError, OverflowError) as error:
             cause = getattr(error, "strerror", None) or "its zip is damaged or has a password"
             raise UnreadableFile(f"{self.name} cannot be opened: {cause}.") from error
         try:
             with stream:
                 yield stream
-        except (zipfile.BadZipFile, zlib.error) as error:
+        except (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError) as error:
             raise UnreadableFile(f"{self.name} is damaged. Make the zip again.") from error
+
+    def _open_stream(self) -> IO[bytes]:
+        if self.member is not None:
+            return self._zip.open(self.member)
+        return (
+            io.BytesIO(self.content) if isinstance(self.content, bytes) else self.content.open("rb")
+        )
 
     def read(self, size: int = -1) -> bytes:
         with self.open() as stream:
@@ -100,10 +107,17 @@ class Source:
     @property
     def stamp(self) -> tuple[int, int]:
         """A size and a time that change when the content does."""
+        if isinstance(self.content, bytes) and self.member is not None:
+            entry = self._zip.members[self.member]
+            return entry.file_size, entry.CRC
         if isinstance(self.content, bytes):
             return len(self.content), zlib.crc32(self.content)
         status = self.content.stat()
         return status.st_size, status.st_mtime_ns
+
+    @property
+    def _zip(self) -> Zip:
+        return self.archive or Zip(self.content)
 
     @classmethod
     def __get_pydantic_core_schema__(cls, *_: Any) -> core_schema.CoreSchema:
@@ -163,13 +177,3 @@ def _of_image(image: Image.Image, name: str) -> Source:
     if copy.mode in held_pictures.TIFF_MODES:
         return Source(f"{name}.tif", held_pictures.encode(copy, "TIFF"))
     return HeldPicture(f"{name}.png", copy)
-
-
-def _open_content(content: Path | bytes) -> IO[bytes]:
-    return io.BytesIO(content) if isinstance(content, bytes) else content.open("rb")
-
-
-@lru_cache(maxsize=1)
-def _open_zip(content: Path | bytes, _stamp: tuple[int, int]) -> zipfile.ZipFile:
-    """Kept open, since reading a large zip's index again for each file would be quadratic."""
-    return zipfile.ZipFile(io.BytesIO(content) if isinstance(content, bytes) else content)

@@ -12,7 +12,7 @@ from fourlens.core.operation import Operation
 from fourlens.core.options import Options
 from fourlens.errors import FourlensError
 from fourlens.io import spreadsheets
-from fourlens.io.names import claim_name, readable, safe_file_name
+from fourlens.io.names import TakenNames, readable, safe_file_name
 from fourlens.io.sources import Source
 from fourlens.management import lifecycle
 from fourlens.runtime import progress
@@ -151,7 +151,7 @@ def _with_stems(
     waiting: Mapping[str, Source], earlier: dict[str, str]
 ) -> Iterator[tuple[Source, str]]:
     """Each file with the start of its outputs' names, which no other file's share."""
-    taken = {stem.casefold() for stem in earlier.values()}
+    taken = TakenNames(earlier.values())
     for place, source in waiting.items():
         stem = PurePosixPath(*map(safe_file_name, (*source.path.parent.parts, source.path.stem)))
-        yield source, earlier.get(place) or claim_name(taken, str(stem))
+        yield source, earlier.get(place) or taken.claim(str(stem))

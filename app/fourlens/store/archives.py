@@ -88,7 +88,8 @@ def imported(
     """Add the model under a name that is free. It is first unpacked elsewhere, and tried there."""
     try:
         with source.open() as stream, zipfile.ZipFile(stream) as archive:
-            check_archive(source.name, [member.file_size for member in archive.infolist()])
+            members = archive.infolist()
+            check_archive(source.name, len(members), sum(one.file_size for one in members))
             newest = read_manifest(archive)
             records = records_of(newest.pipeline)
             with tempfile.TemporaryDirectory(dir=home.folder("tmp")) as trial, home.at(Path(trial)):
@@ -129,7 +130,7 @@ def unpack(
         for digest in shared:
             if shared_files.put(archive.read(f"{shared_files.FOLDER}/{digest}")) != digest:
                 raise UnreadableFile(_CHANGED)
-        if _NUMBERING in archive.namelist():
+        if _NUMBERING in archive.NameToInfo:
             last = int(json.loads(archive.read(_NUMBERING))["last_version"])
             if last > max(kept):
                 models.retire_number(draft / str(last))
@@ -222,7 +223,7 @@ def _kept(archive: zipfile.ZipFile, folder: str, same_ids: bool) -> Kept:
     )
     if not same_ids:
         examples = [replace(example, id=None) for example in examples]
-    if f"{folder}vectors.npz" not in archive.namelist():
+    if f"{folder}vectors.npz" not in archive.NameToInfo:
         return Kept(examples)
     with np.load(io.BytesIO(archive.read(f"{folder}vectors.npz")), allow_pickle=False) as arrays:
         return Kept(examples, arrays["vectors"])

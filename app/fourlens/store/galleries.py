@@ -39,11 +39,11 @@ def mark_changed(db: sqlite3.Connection, gallery: str, version: int) -> None:
 
 
 def photos(db: sqlite3.Connection, gallery: str, only: int | None = None) -> list[Example]:
-    rows = db.execute(
-        f"SELECT {_COLUMNS}, picture FROM photos "
-        "WHERE gallery = ? AND id = coalesce(?, id) ORDER BY id",
-        (gallery, only),
-    )
+    query = f"SELECT {_COLUMNS}, picture FROM photos WHERE gallery = ?"
+    if only is None:
+        rows = db.execute(f"{query} ORDER BY id", (gallery,))
+    else:
+        rows = db.execute(f"{query} AND id = ?", (gallery, only))
     return [_photo(row, row["picture"]) for row in rows]
 
 

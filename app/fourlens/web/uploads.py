@@ -10,6 +10,7 @@ from flask import Request, request
 from fourlens.core.fields import fields
 from fourlens.core.options import Options
 from fourlens.errors import InvalidOption
+from fourlens.io.folders import check_depth
 from fourlens.io.sources import Source
 from fourlens.runtime.scratch import Scratch
 
@@ -57,7 +58,7 @@ def sources(field: str) -> list[Source]:
     found = []
     for upload in request.files.getlist(field):
         name = (upload.filename or field).replace("\\", "/")
-        source = Source(name, _content_of(upload.stream))
+        source = Source(check_depth(name, "The upload"), _content_of(upload.stream))
         if upload.filename or source.read(1):  # a browser sends an empty part for an empty picker
             found.append(source)
     return found

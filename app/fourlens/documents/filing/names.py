@@ -6,7 +6,7 @@ from pathlib import Path
 
 from fourlens.documents.options import NAME_FIELD, SortOptions
 from fourlens.documents.reports import Filed
-from fourlens.io.names import claim_name, safe_file_name
+from fourlens.io.names import TakenNames, safe_file_name
 
 REVIEW_FOLDER = "_review"
 
@@ -15,7 +15,7 @@ _JOINTS = " _-.,"
 
 def assign_names(documents: Sequence[Filed], options: SortOptions) -> None:
     """Names that differ even where letter case does not count. An unreadable file keeps its own."""
-    taken: set[str] = set()
+    taken = TakenNames()
     for document in documents:
         own = Path(safe_file_name(document.file.rpartition("/")[2]))
         stem, suffix = own.stem, own.suffix
@@ -26,7 +26,7 @@ def assign_names(documents: Sequence[Filed], options: SortOptions) -> None:
             stem = safe_file_name(fill_in(options.rename, values) or stem)
             suffix = ".pdf" if options.searchable else suffix
         folder = safe_file_name(document.label) if document.label else REVIEW_FOLDER
-        document.filed_as = claim_name(taken, f"{folder}/{stem}", suffix)
+        document.filed_as = taken.claim(f"{folder}/{stem}", suffix)
 
 
 def fill_in(pattern: str, values: dict[str, str]) -> str:

@@ -7,7 +7,7 @@ from pathlib import Path, PurePosixPath
 from fourlens.errors import FourlensError
 from fourlens.faces.albums import xmp
 from fourlens.faces.reports import AlbumReport
-from fourlens.io.names import claim_name, safe_file_name
+from fourlens.io.names import TakenNames, safe_file_name
 from fourlens.io.sources import Source
 
 
@@ -16,11 +16,11 @@ def is_sidecar(file: Source) -> bool:
 
 
 def write_zip(report: AlbumReport, photos: Sequence[Source], path: Path) -> None:
-    taken: set[str] = set()
+    taken = TakenNames()
     with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
         for number, regions in _regions(report).items():
             place = PurePosixPath(*map(safe_file_name, photos[number].path.parts))
-            name = xmp.sidecar_name(claim_name(taken, str(place.with_suffix("")), place.suffix))
+            name = xmp.sidecar_name(taken.claim(str(place.with_suffix("")), place.suffix))
             archive.writestr(name, xmp.make_sidecar(photos[number], regions))
 
 

@@ -25,6 +25,8 @@ _AXES: list[tuple[System | None, set[str], set[str]]] = [
     (None, {"x", "pointx", "xcoord"}, {"y", "pointy", "ycoord"}),
 ]
 _HEADER_WITHIN = 50  # lines; a receiver's export begins with a preamble
+_LONGEST_HEADING = 200  # finding the unit in a longer one takes quadratic time
+_UNIT = re.compile(r"[(\[].*[)\]]")
 _SEPARATORS = ("\t", ";", ",", "|", " ")
 _DECIMAL = re.compile(r"[-+]?(\d{1,30}\.?\d*|\.\d+)([eE][-+]?\d\d?)?")
 _GROUPED = re.compile(r"-?[1-9]\d{0,2}([,.' ])\d{3}(?:\1\d{3})*")
@@ -93,7 +95,7 @@ def _is_comment(cells: list[str]) -> bool:
 
 
 def _find_axes(header: list[str]) -> tuple[System | None, int, int] | None:
-    keys = [column_key(re.sub(r"[(\[].*[)\]]", "", cell)) for cell in header]  # without a unit
+    keys = [column_key(_UNIT.sub("", cell[:_LONGEST_HEADING])) for cell in header]
     for system, across, down in _AXES:
         x, y = ([i for i, name in enumerate(keys) if name in axis] for axis in (across, down))
         if x and y:

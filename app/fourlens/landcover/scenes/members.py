@@ -2,7 +2,7 @@
 
 import re
 import tarfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
@@ -72,7 +72,8 @@ def list_members(files: Sequence[Source], scratch: Scratch) -> list[Member]:
 def select_members(sources: Sequence[Source], within: PurePosixPath) -> list[Member]:
     """The rasters and metadata among the files of one folder or archive."""
     beside = list(filter(sidecars.is_sidecar, sources))
-    found = [one for one in sources if METADATA.search(one.name) or _is_raster(one, beside)]
+    headers = {one.name.lower(): one for one in beside}
+    found = [one for one in sources if METADATA.search(one.name) or _is_raster(one, headers)]
     return [Member(source, beside, within) for source in sorted(found, key=natural_order)]
 
 
@@ -93,21 +94,22 @@ def _open(file: Source, within: PurePosixPath, scratch: Scratch) -> Iterator[Mem
             yield from _open(archive, within / archive.name, scratch)
 
 
-def _is_raster(source: Source, beside: Sequence[Source]) -> bool:
+def _is_raster(source: Source, beside: Mapping[str, Source]) -> bool:
     known = source.path.suffix.lower() in (*sidecars.PICTURE_SUFFIXES, ".img")
-    return known or sidecars.has_envi_header(source, beside)
+    own = [beside[name] for name in sidecars.list_names(source) if name in beside]
+    return known or sidecars.has_envi_header(source, own)
 
 
 def _extract_tar(file: Source, scratch: Scratch) -> Iterator[Source]:
-    sizes: list[int] = []
+    size = 0
     try:
         with file.open() as stream, tarfile.open(fileobj=stream) as archive:
-            for member in archive:
-                sizes.append(member.size)
-                folders.check_archive(file.name, sizes)
+            for count, member in enumerate(archive, 1):
+                size += member.size
+                folders.check_archive(file.name, count, size)
                 if member.isfile():  # never a link
                     path = scratch.new_path()
                     archive.makefile(member, path)
-                    yield Source(member.name, path)
+                    yield Source(folders.check_depth(member.name, file.name), path)
     except (tarfile.TarError, EOFError) as error:
         raise UnreadableFile(f"{file.name} is damaged. Download it again.", "file") from error

@@ -67,10 +67,16 @@ def _plain_name(source: Source) -> str:
 
 def _belonging_to(source: Source, beside: Sequence[Source]) -> dict[str, Source]:
     """A raster's sidecars, under the names that they have beside its plain name."""
+    wanted = list_names(source)
+    return {wanted[key]: other for other in beside if (key := other.name.lower()) in wanted}
+
+
+def list_names(source: Source) -> dict[str, str]:
+    """Those that its sidecars may have, in lower case, each with its name beside the plain one."""
     name, suffix = source.name.lower(), source.path.suffix.lower()
     stem, plain = name.removesuffix(suffix), Path(_plain_name(source))
     wanted = {name + end: plain.name + end for end in _AFTER_THE_NAME}
     wanted |= {stem + end: plain.stem + end for end in _AFTER_THE_STEM}
     if suffix not in RAW_SUFFIXES:  # it is the header of another file with this stem
         del wanted[stem + ".hdr"]
-    return {wanted[key]: other for other in beside if (key := other.name.lower()) in wanted}
+    return wanted
