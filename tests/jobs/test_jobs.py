@@ -203,6 +203,17 @@ def test_a_full_queue_and_a_full_disk_are_refused(client, configure):
     assert post(client, "documents/sort", PHOTO).status_code == 507
 
 
+def test_open_jobs_take_no_place_in_the_queue_until_they_start(client, configure):
+    configure(max_queued_jobs=1)
+    opened = [post(client, "jobs/open/faces/detect").json["id"] for _ in range(3)]
+    first = post(client, "documents/sort", PHOTO)
+    assert first.status_code == 202
+    post(client, f"jobs/{opened[0]}/files", PHOTO)
+    assert post(client, f"jobs/{opened[0]}/start").status_code == 503
+    post(client, f"jobs/{first.json['id']}/cancel")
+    assert [post(client, f"jobs/{opened[0]}/start").status_code for _ in range(2)] == [202, 202]
+
+
 def test_work_too_long_for_a_request_says_how_to_make_it_a_job(client, configure):
     configure(max_request_seconds=0.05)
     stack = made.stack([made.page("table")] * 3)

@@ -81,13 +81,7 @@ def create(
     """A job that is open for uploads."""
     home.check_room()
     with transaction(write=True) as db:
-        waiting = db.execute(
-            "SELECT count(*) FROM jobs WHERE state IN ('open', 'queued')"
-        ).fetchone()[0]
-        if waiting >= settings().max_queued_jobs:
-            raise Busy(
-                f"{waiting} jobs are waiting, which is the limit. Try later, or cancel some."
-            )
+        _check_queue(db)  # now, before anything is uploaded in vain
         row = (secrets.token_hex(12), operation, model, json.dumps(options), json.dumps(outputs))
         db.execute(
             "INSERT INTO jobs (id, operation, model, options, outputs, created, changed) "
@@ -151,6 +145,8 @@ def move(
     A job that finishes forgets its password, unless it is of a kind that has items `to_review`.
     """
     with transaction(write=True) as db:
+        if state == "queued" and _one(db, job_id).state == "open":
+            _check_queue(db)
         moved = db.execute(
             "UPDATE jobs SET state = ?, error = ?, to_review = ?, changed = ? "
             "WHERE id = ? AND state IN (SELECT value FROM json_each(?))",
@@ -242,6 +238,13 @@ def expire() -> None:
 def _find_orphans() -> set[Path]:
     """Left by a crash in the middle of deleting. Folders are listed first, as they are made last."""
     return set(home.folder("jobs").iterdir()) - {job.folder for job in every()}
+
+
+def _check_queue(db: sqlite3.Connection) -> None:
+    """Open jobs do not count: they wait for their own client, who may never come back."""
+    (waiting,) = db.execute("SELECT count(*) FROM jobs WHERE state = 'queued'").fetchone()
+    if waiting >= settings().max_queued_jobs:
+        raise Busy(f"{waiting} jobs are waiting, which is the limit. Try later, or cancel some.")
 
 
 def _check_open(job: Job) -> None:
