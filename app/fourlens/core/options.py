@@ -1,6 +1,5 @@
 """What a caller may choose. Forms, the OpenAPI document and CLI flags are all read from these models."""
 
-import re
 import unicodedata
 from collections.abc import Mapping
 from typing import Annotated, Any, Self, TypeVar
@@ -26,8 +25,10 @@ def new_name(name: str) -> str:
     name = unicodedata.normalize("NFC", name)
     if name.casefold() == models.STARTER:
         raise ValueError("that is the name of the built-in model; choose another")
-    if not re.fullmatch(models.NAME_PATTERN, name):
-        raise ValueError("use up to 64 letters and digits, with spaces, dots or dashes between")
+    if not models.is_name(name):
+        raise ValueError(
+            "use up to 64 letters and digits, in 255 bytes, with spaces, dots or dashes between"
+        )
     return name
 
 

@@ -3,7 +3,10 @@
 import cv2
 import numpy as np
 
+from fourlens.errors import TooLarge
 from fourlens.numeric.arrays import Integers, Mask, Pixels
+
+_LONGEST_SIDES = {"PNG": 1_000_000, "JPEG": 65_500}  # of libpng and libjpeg
 
 
 def encode_png(pixels: Integers | Mask) -> bytes:
@@ -11,17 +14,27 @@ def encode_png(pixels: Integers | Mask) -> bytes:
     levels: Integers = np.asarray(pixels)
     if pixels.dtype == bool:
         levels = pixels.view(np.uint8) * np.uint8(255)
-    return cv2.imencode(".png", _blue_first(levels))[1].tobytes()
+    return _encode("PNG", levels, [])
 
 
 def encode_jpeg(pixels: Pixels, quality: int = 90) -> bytes:
-    settings = [cv2.IMWRITE_JPEG_QUALITY, quality]
-    return cv2.imencode(".jpg", _blue_first(pixels), settings)[1].tobytes()
+    return _encode("JPEG", pixels, [cv2.IMWRITE_JPEG_QUALITY, quality])
 
 
 def decode_grey(grey: bytes) -> Pixels:
     """The pixels of a grey picture that `encode_png` made."""
     return np.asarray(cv2.imdecode(np.frombuffer(grey, np.uint8), cv2.IMREAD_GRAYSCALE), np.uint8)
+
+
+def _encode(kind: str, pixels: Integers, settings: list[int]) -> bytes:
+    height, width = pixels.shape[:2]
+    if max(width, height) > _LONGEST_SIDES[kind]:
+        raise TooLarge(
+            f"The answer is {width} × {height} pixels, and a side of a {kind} may be "
+            f"{_LONGEST_SIDES[kind]} at most. Ask for another `output`, or for less at once.",
+            "output",
+        )
+    return cv2.imencode(f".{kind.lower()}", _blue_first(pixels), settings)[1].tobytes()
 
 
 def _blue_first(pixels: Integers) -> Integers:

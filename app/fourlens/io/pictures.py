@@ -25,6 +25,9 @@ from fourlens.settings import settings
 
 Mode: TypeAlias = Literal["RGB", "L"]
 
+LONGEST_SIDE = 65_500
+"""The most that a JPEG can have, which some answers are."""
+
 _BYTES_A_PIXEL = 16  # the decoded picture, and the masks and copies that are made from it
 _DECODER_ERRORS = (
     OSError,
@@ -104,6 +107,16 @@ def decoding(name: str) -> Iterator[None]:
 
 
 def check_size(name: str, width: int, height: int) -> None:
+    check_area(name, width, height)
+    if max(width, height) > LONGEST_SIDE:
+        raise TooLarge(
+            f"{name} is {width} × {height} pixels, and a side may be {LONGEST_SIDE} at most. Reduce "
+            "it, or cut it up.",
+            "file",
+        )
+
+
+def check_area(name: str, width: int, height: int) -> None:
     if width * height > settings().max_megapixels * 1e6:
         raise TooLarge(
             f"{name} is {width} × {height} pixels, past the limit of "

@@ -9,7 +9,7 @@ import numpy as np
 from rasterio.windows import Window
 
 from fourlens.errors import Mismatch
-from fourlens.io.pictures import check_size
+from fourlens.io.pictures import check_area
 from fourlens.io.sources import Source
 from fourlens.landcover import unchanged
 from fourlens.landcover.algorithms.bayes_rule import UNOBSERVED
@@ -75,7 +75,7 @@ class Change:
 
     def draw(self) -> Pixels:
         grid = self.grid
-        check_size("The map", grid.width, grid.height)
+        check_area("The map", grid.width, grid.height)
         picture = np.empty((grid.height, grid.width, 4), np.uint8)
         for window, changes in self._find_changes():
             picture[window.toslices()] = _CHANGES.colour_table()[changes]

@@ -9,7 +9,7 @@ import numpy as np
 import shapely
 
 from fourlens.errors import InvalidOption
-from fourlens.io.pictures import check_size
+from fourlens.io.pictures import check_area
 from fourlens.landcover.algorithms.centre_lines import CentreLine, trace_centre_lines
 from fourlens.landcover.algorithms.skeleton_pruning import measure_along
 from fourlens.landcover.legend import Legend
@@ -61,7 +61,7 @@ class Rivers:
 
 def trace_rivers(land: StoredMap, options: RiverOptions) -> Rivers:
     grid, index = land.grid, _choose_class(land.legend, options.label)
-    check_size("The map", grid.width, grid.height)
+    check_area("The map", grid.width, grid.height)
     need_time(grid.width * grid.height * _SECONDS_A_PIXEL, "Tracing the rivers")
     need_memory(grid.width * grid.height * _BYTES_A_PIXEL)
     water = np.empty((grid.height, grid.width), bool)

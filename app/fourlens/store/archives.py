@@ -113,7 +113,7 @@ def unpack(
 
     Versions keep their numbers, so that `name@3` means the same wherever the model is.
     """
-    if not re.fullmatch(models.NAME_PATTERN, name):
+    if not models.is_name(name):
         raise ValueError("the name is not plain")
     earlier = {match[0] for n in archive.namelist() if (match := re.match(r"earlier/\d+/", n))}
     kept, shared = {}, set()

@@ -31,7 +31,8 @@ T = TypeVar("T")
 FORMAT = database.FORMAT
 STARTER = "starter"
 STARTERS = RESOURCES / "models" / "starters"
-NAME_PATTERN = r"\w([\w .-]{0,62}\w)?"
+_NAME = re.compile(r"\w([\w .-]{0,62}\w)?")
+_LONGEST_FOLDER_NAME = 255  # in bytes, of which a letter takes up to four
 
 _locked_home: ContextVar[Path | None] = ContextVar("locked_home", default=None)
 
@@ -99,6 +100,10 @@ def npz(**arrays: Any) -> bytes:
     buffer = io.BytesIO()
     np.savez(buffer, allow_pickle=False, **arrays)
     return buffer.getvalue()
+
+
+def is_name(text: str) -> bool:
+    return bool(_NAME.fullmatch(text)) and len(text.encode()) <= _LONGEST_FOLDER_NAME
 
 
 def plain_name(reference: str) -> str:
@@ -203,7 +208,7 @@ def names(pipeline: str) -> list[str]:
 
 
 def versions(pipeline: str, name: str) -> list[int]:
-    if not re.fullmatch(NAME_PATTERN, name):
+    if not is_name(name):
         return []
     return sorted(int(entry.name) for entry in _entries(pipeline, name) if entry.name.isdecimal())
 

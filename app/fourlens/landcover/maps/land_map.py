@@ -10,7 +10,7 @@ import cv2
 import numpy as np
 from rasterio.windows import Window
 
-from fourlens.io.pictures import check_size
+from fourlens.io.pictures import check_area
 from fourlens.landcover.algorithms.bayes_rule import CLASS_PLANE, UNOBSERVED, BayesRule
 from fourlens.landcover.algorithms.context_rule import REACH
 from fourlens.landcover.algorithms.majority_filter import filter_by_majority
@@ -126,7 +126,7 @@ class LandMap:
 
     def indices(self) -> Pixels:
         """The whole map as places in the report's `classes`, or `REJECTED` or `UNOBSERVED`."""
-        check_size("The map", self.grid.width, self.grid.height)
+        check_area("The map", self.grid.width, self.grid.height)
         need_memory(_BYTES_A_PIXEL * self.grid.width * self.grid.height)
         classes = np.empty((self.grid.height, self.grid.width), np.uint8)
         for piece in self.pieces():
