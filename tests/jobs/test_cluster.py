@@ -97,3 +97,17 @@ def test_a_gallery_travels_whole(cli, cluster, tmp_path):
     command = ("faces", "identify", folder, "--model", "g")
     assert cli(*command, "--scheduler", cluster.address).stdout == cli(*command).stdout
     assert sum(cluster.tasks_done().values()) > 0
+
+
+def test_a_scheduler_without_workers_is_reported(cli, tmp_path, monkeypatch, caplog):
+    address = f"tcp://127.0.0.1:{free_port()}"
+    monkeypatch.setattr("fourlens.jobs.cluster._WORKER_SECONDS", 2)
+    folder = made.written(made.pages(each=1), tmp_path / "in")
+    words = f"-m dask scheduler --host {address} --no-dashboard --dashboard-address 127.0.0.1:0"
+    with (
+        running(sys.executable, *words.split(), cwd=tmp_path),
+        Client(address, timeout=60, set_as_default=False),
+    ):
+        said = cli("documents", "classify", folder, "--scheduler", address, fails=True).output
+    assert f"Start some with `dask worker {address}`" in said
+    assert "has no workers. Waiting" in caplog.text

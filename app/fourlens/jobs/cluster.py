@@ -2,12 +2,13 @@
 
 import hashlib
 import io
+import logging
 import tempfile
 import time
 import zipfile
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
 from itertools import islice
 from pathlib import Path
@@ -21,6 +22,8 @@ from fourlens.runtime import threads
 from fourlens.store import archives, home, models
 
 _CONNECT_SECONDS = 10
+_LOOK_SECONDS = 1
+_WORKER_SECONDS = 60  # for a worker to start, or to come back
 _TASKS_A_THREAD = 3  # one running, and enough on their way that the network is never waited for
 _TASK_SECONDS = 0.25  # a task costs the scheduler milliseconds, so each should take about this long
 _MOST_ITEMS_A_TASK = 256  # bounds the results that wait in memory
@@ -97,18 +100,40 @@ def _map(
     client: Any, key: str, function: Callable[[Any], Any], items: Iterable[Any]
 ) -> Iterator[Any]:
     """Only a few small groups of items are with the scheduler at once, however many there are."""
-    most_pending = _TASKS_A_THREAD * max(sum(client.nthreads().values()), 1)
+    threads_at_work = sum(client.nthreads().values())
     pending: deque[Any] = deque()
     size, rest = 1, iter(items)
     while True:
-        while len(pending) < most_pending and (group := list(islice(rest, size))):
+        while len(pending) < _TASKS_A_THREAD * max(threads_at_work, 1) and (
+            group := list(islice(rest, size))
+        ):
             pending.append(client.submit(_call, key, function, group, pure=False))
         if not pending:
             return
-        results, seconds = pending.popleft().result()
+        results, seconds = _result(client, pending.popleft())
+        threads_at_work = threads_at_work or sum(client.nthreads().values())
         fitting = int(_TASK_SECONDS * len(results) / seconds)
         size = max(min(fitting, 2 * size, _MOST_ITEMS_A_TASK), 1)
         yield from results
+
+
+def _result(client: Any, task: Any) -> Any:
+    """A scheduler with no workers would keep it for ever. One that scales up gets time to do so."""
+    alone = 0.0
+    while True:
+        with suppress(TimeoutError):
+            return task.result(timeout=_LOOK_SECONDS)
+        if task.done():
+            return task.result()
+        alone = 0 if client.nthreads() else alone + _LOOK_SECONDS
+        address = client.scheduler.address
+        if alone == _LOOK_SECONDS:
+            message = "The scheduler at %s has no workers. Waiting up to %g s for one."
+            logging.getLogger("fourlens").warning(message, address, _WORKER_SECONDS)
+        if alone >= _WORKER_SECONDS:
+            raise Unreachable(
+                f"The scheduler at {address} has no workers. Start some with `dask worker {address}`."
+            )
 
 
 def _call(key: str, function: Callable[[Any], Any], group: list[Any]) -> tuple[list[Any], float]:

@@ -5,6 +5,7 @@ They are serial and release the GIL; parallelism comes from `runtime.threads`. n
 """
 
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any, TypeVar, cast
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -14,7 +15,11 @@ def kernel(function: Function) -> Function:
     """Compile with numba, once for each machine."""
     import numba
 
+    from fourlens.numeric.kernel_cache import KernelCache
+
     # Sums may be reordered, so that they vectorise; NaN and infinity keep their meaning.
     flags = {"reassoc", "contract", "nsz", "arcp"}
-    compiler = numba.njit(cache=True, nogil=True, fastmath=flags, error_model="numpy")
-    return cast(Function, compiler(function))
+    compiled = numba.njit(nogil=True, fastmath=flags, error_model="numpy")(function)
+    with suppress(RuntimeError):  # no folder for a cache can be written
+        compiled._cache = KernelCache(function)
+    return cast(Function, compiled)
