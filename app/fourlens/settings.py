@@ -59,9 +59,17 @@ class Settings(BaseSettings):
 
     @cached_property
     def key(self) -> str | None:
+        """Space around it is no part of it: a header cannot hold any."""
         if self.api_key_file:
-            return self.api_key_file.read_text().strip()
-        return self.api_key.get_secret_value() if self.api_key else None
+            name, key = "FOURLENS_API_KEY_FILE", self.api_key_file.read_text("utf-8-sig", "replace")
+        elif self.api_key:
+            name, key = "FOURLENS_API_KEY", self.api_key.get_secret_value()
+        else:
+            return None
+        key = key.strip()
+        if not (key and key.isprintable()) or "\N{REPLACEMENT CHARACTER}" in key:
+            raise InvalidOption(f"{name} is not usable: a key is one line of text, in UTF-8.")
+        return key
 
 
 @cache

@@ -56,6 +56,16 @@ def test_a_job_gives_the_answer_that_a_request_would(client, dispatcher):
     assert result.data == post(client, "hair/segment", PHOTO, output="mask", method="textbook").data
 
 
+def test_waiting_for_several_outputs_gives_the_zip_that_a_request_would(client, dispatcher):
+    def contents(prefer):
+        reply = post(client, "hair/segment", PHOTO, prefer=prefer, output="json,mask")
+        archive = zipfile.ZipFile(io.BytesIO(reply.data))
+        return [(name, archive.read(name)) for name in archive.namelist()]
+
+    assert contents('Respond-Async, wait="90"') == contents("")
+    assert len(jobs.every("done")) == 1
+
+
 def test_a_model_taught_over_rest_answers_the_next_request(client, dispatcher):
     reply = post(
         client,

@@ -4,8 +4,10 @@ import pytest
 
 import made
 from fourlens import faces
+from fourlens.errors import InvalidOption
 from fourlens.store import backups, keys, models
 from fourlens.web.app import create_app
+from served import serving
 
 
 def bearer(key):
@@ -123,3 +125,33 @@ def test_a_predict_key_learns_no_models_name():
         assert replies[-1].status_code == 404
     assert [r.request.path for r in replies if b"quokka" in r.data] == []
     assert ">quokka<" in client.get("/faces", headers=bearer(keys.create("owner"))).text
+
+
+@pytest.mark.parametrize(
+    "key", ["two words", "a=b", "a, b=c", " padded\n", 'q"!$%==', "c2VjcmV0=="]
+)
+def test_a_key_that_is_accepted_works(key, configure):
+    configure(api_key=key)
+    assert exposed().get("/", headers=bearer(key.strip())).status_code == 200
+    assert exposed().get("/", headers=bearer(key.strip()[:-1])).status_code == 401
+    assert exposed().post("/signin", data={"key": key}).status_code == 303
+
+
+@pytest.mark.parametrize("key", ["a\tb", "two\nlines", " "])
+@pytest.mark.parametrize("in_file", [False, True])
+def test_a_key_that_cannot_work_is_refused_at_the_start(key, in_file, configure, tmp_path):
+    (tmp_path / "key").write_text(key, "utf-8")
+    configure(**{"api_key_file": tmp_path / "key"} if in_file else {"api_key": key})
+    with pytest.raises(InvalidOption, match=r"FOURLENS_API_KEY\w* is not usable"):
+        create_app(loopback=True, background=False)
+
+
+def test_a_key_with_a_space_and_umlauts_works_in_either_encoding(configure):
+    configure(api_key=(key := "mein Schlüssel à"))
+    with serving("healthz") as server:
+        headers = [{"Authorization": f"Bearer {key}".encode(code)} for code in ("utf-8", "latin-1")]
+        assert [server.call("GET", "jobs", headers=one).status_code for one in (*headers, {})] == [
+            200,
+            200,
+            401,
+        ]

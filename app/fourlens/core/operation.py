@@ -166,8 +166,10 @@ def write_answer(result: Result, outputs: Mapping[str, Output], folder: Path) ->
     paths = [folder / f"{name}{output.suffix}" for name, output in outputs.items()]
     for output, path in zip(outputs.values(), paths, strict=True):
         output.save(result, path)
-    if len(paths) == 1:
-        return paths[0]
+    return paths[0] if len(paths) == 1 else write_zip(paths, folder)
+
+
+def write_zip(paths: Sequence[Path], folder: Path) -> Path:
     with zipfile.ZipFile(folder / "outputs.zip", "w") as archive:
         for path in paths:
             archive.write(path, path.name)

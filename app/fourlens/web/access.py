@@ -93,11 +93,21 @@ def _check_access() -> None:
 
 def _scope_of_request() -> Scope:
     """A key that is sent counts before a sign-in, even if it is wrong."""
-    key = request.authorization.token if request.authorization else None
+    key = _sent_key()
     token = request.cookies.get(_COOKIE)
     if token and not key and (scope := sessions.scope_of(token)):
         return scope
     return _scope_of_key(key)
+
+
+def _sent_key() -> str:
+    """Werkzeug's own parser takes a key with `=` inside it for a list of parameters."""
+    scheme, _, key = request.headers.get("Authorization", "").partition(" ")
+    with suppress(
+        UnicodeError
+    ):  # curl sends an umlaut in UTF-8, and Python and browsers in Latin-1
+        key = key.encode("latin-1").decode()
+    return "" if scheme.lower() == "basic" else key.strip()  # that one is a proxy's own sign-in
 
 
 def has_full_access() -> bool:

@@ -1,7 +1,6 @@
 """REST routes: one for each operation, and the decorator that declares all the others."""
 
 import inspect
-import re
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass
@@ -11,7 +10,7 @@ from typing import Any, TypeVar
 from flask import Blueprint, Response, request, send_file, url_for
 from pydantic import ValidationError
 
-from fourlens.core.operation import MEDIA_TYPES, Operation, Output, Result, write_answer
+from fourlens.core.operation import MEDIA_TYPES, Operation, Output, Result, write_answer, write_zip
 from fourlens.core.options import Options
 from fourlens.core.reports import Report
 from fourlens.errors import InvalidOption
@@ -22,12 +21,12 @@ from fourlens.store.jobs import Job
 from fourlens.store.keys import Scope
 from fourlens.web import load, uploads
 from fourlens.web.access import needs
+from fourlens.web.preferences import Preferences
 
 View = TypeVar("View", bound=Callable[..., Any])
 Body = TypeVar("Body", bound=Report)
 
 PREFIX = "/api/v1"
-_LONGEST_WAIT = 100  # in seconds: a waiting request holds a thread
 _LONGEST_JSON = 16 * 2**20  # in bytes: it is parsed in memory
 
 
@@ -95,15 +94,19 @@ def respond(operation: Operation, files: Sequence[Source], options: Options) -> 
     """The answer, or a job that will have it. `Prefer: wait=30` waits that long for a job."""
     operation, options = operation.suited_to(files, options)
     outputs = operation.chosen(request.values.getlist("output"))
-    prefer = request.headers.get("Prefer", "")
-    if not operation.always_job and "respond-async" not in prefer:
+    prefer = Preferences.parse(request.headers.get("Prefer", ""))
+    if not (operation.always_job or prefer.respond_async):
         with load.time_limited():
             return answer(operation.run(files, options), outputs)
     job = submission.submit(operation, files, options, list(outputs))
-    if wait := re.search(r"\bwait=(\d{1,9})", prefer):
-        job = submission.waited_for(job, min(int(wait[1]), _LONGEST_WAIT))
-        if job.state == "failed" or (job.state == "done" and len(outputs) == 1):
-            return download(submission.result_path(job, next(iter(outputs))))
+    if prefer.wait is not None:
+        job = submission.waited_for(job, prefer.wait)
+        if job.state in ("done", "failed"):  # asking for a failed one's result raises its error
+            paths = [submission.result_path(job, name) for name in outputs]
+            if len(paths) == 1:
+                return download(paths[0])
+            scratch = Scratch()  # the open file outlives its folder
+            return download(write_zip(paths, scratch.path))
     return accepted(job)
 
 

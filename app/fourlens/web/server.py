@@ -24,6 +24,7 @@ def gunicorn_settings() -> dict[str, Any]:
     if platform.libc_ver()[0] == "glibc":
         # Otherwise each thread keeps a heap as large as the largest picture that it has seen.
         ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
+    _ = settings().key  # an unusable one is reported now, and not by each worker
     metrics.share()
     return {
         "pre_fork": _choose_place,
