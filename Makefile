@@ -25,15 +25,24 @@ bench: .venv/dev
 		$(BIN)/python benchmarks/$$name.py $(DATA) || exit; done
 
 # Writes the pinned lists again from pyproject.toml. Needs uv.
-PIN := uv pip compile pyproject.toml --quiet --universal --python-version 3.11 --no-header --no-annotate
+PIN := uv pip compile pyproject.toml --quiet --universal --python-version 3.11 --no-header --no-annotate \
+	--override requirements/overrides.txt
 pins:
 	$(PIN) --extra train --extra dask --extra dev -o requirements/dev.txt
 	$(PIN) --extra train --constraint requirements/dev.txt -o requirements/train.txt
 	$(PIN) --constraint requirements/dev.txt -o requirements/serve.txt
 
+NEEDS := fourlens needs Python 3.11 to 3.14, on Linux with glibc 2.28 or later (x86-64 or ARM64) or on \
+	macOS 14 or later with Apple silicon. For another Python, delete .venv and run: make PYTHON=python3.13. \
+	On any other system, use Docker.
+
 $(BIN)/pip:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' || { echo "$(NEEDS)" >&2; exit 1; }
 	$(PYTHON) -m venv .venv
 
 .venv/serve .venv/dev: .venv/%: requirements/%.txt pyproject.toml | $(BIN)/pip
-	$(BIN)/pip install --quiet -r $< -e .
+	@echo "Installing $< into .venv"
+	@$(BIN)/pip install --quiet -r $< -e . \
+		|| { echo "pip failed. If it reached its index, a package has no wheel for this system." >&2; \
+		echo "$(NEEDS)" >&2; exit 1; }
 	touch $@
