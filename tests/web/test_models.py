@@ -161,3 +161,26 @@ def test_an_interrupted_restore_changes_nothing(cli, tmp_path, monkeypatch):
     monkeypatch.setattr("fourlens.store.home.flush", interrupted)
     cli("restore", tmp_path / "empty.zip", "--yes", fails=True)
     assert models.names("landcover") == ["m"]
+
+
+def test_scores_that_cannot_be_shown_leave_a_page_to_delete_the_model_on(client):
+    scores = {"confusion": 0.5, "overall_accuracy": "a", "curve": [0]}
+    models.save(
+        "m", models.Manifest(pipeline="hair", method="network", labels=[], scores=scores), {}
+    )
+    page, curve = client.get("/models/hair/m"), client.get("/api/v1/models/hair/m/curve")
+    assert (page.status_code, 'data-method="DELETE"' in page.text, curve.status_code) == (
+        409,
+        True,
+        409,
+    )
+
+
+@pytest.mark.parametrize(
+    ("name", "value"), [("levels", 1.0), ("class_baselines", [[1.0]] * 3), ("whiteners", [[[1.0]]])]
+)
+def test_a_land_cover_model_whose_arrays_do_not_fit_is_damaged(client, name, value):
+    teach_land()
+    model = models.find("landcover", "m")
+    models.save("m", model.manifest, {"arrays.npz": models.npz(**model.arrays() | {name: value})})
+    assert ask(client, "landcover")["type"] == "urn:fourlens:damaged-model"

@@ -77,7 +77,9 @@ class Source:
         try:
             with stream:
                 yield stream
-        except (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError) as error:
+        except (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, OSError) as error:
+            if isinstance(error, OSError) and (error.errno or self.member is None):
+                raise  # it is the disk's, and not what bzip2 says of damage
             raise UnreadableFile(f"{self.name} is damaged. Make the zip again.") from error
 
     def _open_stream(self) -> IO[bytes]:

@@ -123,12 +123,14 @@ class Classifier:
         arrays = {name: np.asarray(array, float) for name, array in model.arrays().items()}
         stretch = Stretch(arrays["gain"], arrays["bias"], bool(arrays["logarithmic"]))
         degrees = float(arrays["degrees"])
+        bands = BandChoice(**manifest.options["bands"])
+        _check_arrays(arrays, len(manifest.labels), bands)
         # What may be missing here is so in models of release 0.1.0.
         records = [manifest.data.get("footprint"), *manifest.data.get("more_footprints", ())]
         baseline = Baseline(
             arrays["levels"],
             arrays["class_levels"],
-            manifest.data["unlike_share"],
+            float(manifest.data["unlike_share"]),
             arrays.get("class_baselines"),
         )
         context = None
@@ -137,15 +139,35 @@ class Classifier:
             context.check_shapes(len(arrays["means"]))
         return cls(
             method=choose_method(manifest.method),
-            legend=Legend(manifest.labels, manifest.options["codes"]),
+            legend=Legend(manifest.labels, list(map(int, manifest.options["codes"]))),
             signatures=Signatures(stretch, degrees, arrays["means"], arrays["whiteners"]),
-            bands=BandChoice(**manifest.options["bands"]),
+            bands=bands,
             given_priors=manifest.options["priors"],
             priors=arrays.get("priors"),
             baseline=baseline,
             context=context,
             footprints=[Footprint.from_record(record) for record in records if record],
         )
+
+
+def _check_arrays(arrays: Mapping[str, Floats], classes: int, choice: BandChoice) -> None:
+    """A model may come from anywhere, and kernels do not check where they read."""
+    bands = len(choice.numbers)
+    if choice.names and len(choice.names) != bands:
+        raise ValueError("the bands' names do not fit the model")
+    shapes = {
+        "gain": (bands,),
+        "bias": (bands,),
+        "means": (classes, bands),
+        "whiteners": (classes, bands, bands),
+        "priors": (classes,),
+        "levels": (3, bands),
+        "class_levels": (classes, bands),
+        "class_baselines": (2, classes),
+    }
+    for name in shapes.keys() & arrays.keys():
+        if arrays[name].shape != shapes[name] or np.isnan(arrays[name]).any():
+            raise ValueError(f"{name} does not fit the model")
 
 
 def _merge_priors(legend: Legend, given: Mapping[str, float], estimated: Floats) -> Floats:

@@ -40,7 +40,16 @@ NOTICE = (
 _NUMBERING = "numbering.json"
 _CHANGED = "Its files were changed after it was exported."
 _PLAIN_FILE = re.compile(r"(?!manifest)[a-z]+\.(npz|onnx|json)")
-_MALFORMED = (ValueError, LookupError, TypeError, RuntimeError, zlib.error, zipfile.BadZipFile)
+_MALFORMED = (
+    ArithmeticError,
+    EOFError,
+    ValueError,
+    LookupError,
+    TypeError,
+    RuntimeError,
+    zlib.error,
+    zipfile.BadZipFile,
+)
 
 
 class Exported(models.Manifest):

@@ -270,7 +270,7 @@ def _not_found(pipeline: str, reference: str) -> NotFound:
 def _built(pipeline: str, reference: str, build: Callable[[Model], object], *_: object) -> object:
     try:
         return build(find(pipeline, reference))
-    except (ValueError, LookupError, TypeError) as error:
+    except (ValueError, LookupError, TypeError, ArithmeticError) as error:
         raise _damaged(reference, "its files do not fit together") from error
 
 

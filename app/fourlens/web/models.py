@@ -1,7 +1,11 @@
 """Saved models, over REST and as pages."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 from flask import Blueprint, Response, render_template
 from flask.typing import ResponseReturnValue
+from jinja2 import UndefinedError
 
 from fourlens.core import registry
 from fourlens.core.options import NewName, Options
@@ -60,12 +64,13 @@ def curve(pipeline: str, model: str) -> Response:
     steps = models.find(registry.known(pipeline), model).manifest.scores.get("curve")
     if not steps:
         raise NotFound(f"{model} is not a network, so it has no training curve.")
-    samples = [step["samples"] for step in steps]
-    lines = {
-        title: (samples, [step[key] for step in steps])
-        for key, title in (("loss", "training loss"), ("score", "held-back score"))
-    }
-    return rest.content(charts.line_chart(lines, "samples seen", ""), "curve.svg")
+    with _showing_scores(model):
+        samples = [step["samples"] for step in steps]
+        lines = {
+            title: (samples, [step[key] for step in steps])
+            for key, title in (("loss", "training loss"), ("score", "held-back score"))
+        }
+        return rest.content(charts.line_chart(lines, "samples seen", ""), "curve.svg")
 
 
 @route(blueprint, f"GET {_MODEL_PATH}/export", suffixes=[".zip"])
@@ -98,14 +103,35 @@ def index() -> str:
 @blueprint.get(_MODEL_PATH)
 def page(pipeline: str, model: str) -> ResponseReturnValue:
     try:
-        found = history(pipeline, model)
+        return _render_history(pipeline, model)
     except DamagedModel as error:
         name = models.plain_name(model)
         numbers = models.versions(pipeline, name)
         shown = {"pipeline": pipeline, "name": name, "problem": problem_of(error)}
         version = int(models.own_folder(pipeline, model).name) if len(numbers) > 1 else None
         return render_template("models/damaged.html", version=version, **shown), error.status
+
+
+def _render_history(pipeline: str, model: str) -> str:
+    found = history(pipeline, model)
     card = models.find(pipeline, model).folder / "CARD.md"
-    return render_template(
-        "models/model.html", history=found, card=card.read_text("utf-8") if card.exists() else None
-    )
+    text = card.read_text("utf-8") if card.exists() else None
+    with _showing_scores(model):
+        return render_template("models/model.html", history=found, card=text)
+
+
+@contextmanager
+def _showing_scores(model: str) -> Iterator[None]:
+    """A manifest's scores have no fixed form, and an imported one may hold anything there."""
+    try:
+        yield
+    except (
+        TypeError,
+        ValueError,
+        LookupError,
+        AttributeError,
+        ArithmeticError,
+        UndefinedError,
+    ) as error:
+        message = f"The scores of the model {model} are damaged. Train it again, or delete it."
+        raise DamagedModel(message, "model") from error

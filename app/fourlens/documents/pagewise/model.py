@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 from pydantic import BaseModel
 
-from fourlens.documents.algorithms import tf_idf
+from fourlens.documents.algorithms import orb, tf_idf
 from fourlens.documents.algorithms.bag_of_words import Codebook, Sampling
 from fourlens.documents.algorithms.calibration import Calibration
 from fourlens.documents.algorithms.ls_svm import RbfSvm
@@ -147,5 +147,12 @@ class PageModel(Classifier[Verdict]):
 def _load_extractor(stored: models.Model, sampling: Sampling) -> FeatureExtractor:
     arrays = stored.arrays("codebook.npz")
     tests, words = np.asarray(arrays["tests"], np.int64), np.asarray(arrays["words"], np.uint8)
+    # A model may come from anywhere, and kernels do not check where they read.
+    if (
+        tests.shape != orb.draw_tests().shape
+        or words.shape[2:] != (len(tests) // 8,)
+        or not words.size
+    ):
+        raise ValueError("the codebook has the wrong shape")
     graph = stored.read("network.onnx") if "network.onnx" in stored.manifest.files else None
     return FeatureExtractor(Codebook(sampling, tests, words), graph)

@@ -53,7 +53,7 @@ class Pdf:
 
     def grey(self, index: int, side: int) -> Pixels:
         pixels, width = self._call(Document.draw, index, side, settings().max_megapixels)
-        return np.frombuffer(pixels, np.uint8).reshape(-1, width)
+        return np.frombuffer(memoryview(pixels), np.uint8).reshape(-1, width)
 
     def text(self, index: int) -> TextLayer:
         return self._call(Document.read_text, index)
