@@ -1,6 +1,7 @@
 """Runs an operation for the command line: once, or over many files, and writes what it gives."""
 
 import json
+import signal
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import nullcontext, suppress
 from pathlib import Path
@@ -47,8 +48,9 @@ def execute(
 
 
 def keep_watching(operation: Operation, folder: Path, options: Options, out: Path) -> None:
-    """Print a line of JSON for each thing that is done, until Ctrl-C."""
+    """Print a line of JSON for each thing that is done, until Ctrl-C or SIGTERM."""
     assert operation.watch
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     with suppress(KeyboardInterrupt):
         for report in operation.watch(folder, options, out):
             click.echo(report.model_dump_json())

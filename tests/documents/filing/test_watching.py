@@ -1,6 +1,5 @@
 import csv
 import json
-import signal
 import subprocess
 import sys
 
@@ -104,7 +103,7 @@ def test_the_command_files_until_it_is_stopped_and_is_alone(inbox):
             with pytest.raises(Conflict, match="Another"):
                 run_once(inbox)
         finally:
-            command.send_signal(signal.SIGINT)
+            command.terminate()
     assert command.returncode == 0
 
 
