@@ -71,9 +71,9 @@ def verify(files: FilesLike, options: VerifyOptions | None = None) -> Plain[Veri
         raise InvalidOption(f"`file` takes two photos, not {len(photos)}.", "file")
     method = methods.choose_embedding(options.method)
     faces = [intake.choose_face(photo, method, options) for photo in photos]
-    one, other = method.describe([face.chip for face in faces])
-    score = round(method.calibration.cohort.likeness(one, other), 4)
-    threshold = round(method.calibration.impostors.pair_threshold(options.stranger_rate), 4)
+    calibration = method.calibration
+    score = round(calibration.pair_likeness(method.embed([face.chip for face in faces])), 4)
+    threshold = round(calibration.pair_impostors.pair_threshold(options.stranger_rate), 4)
     described = [face.describe() for face in faces]
     return Plain(
         Verification(

@@ -6,10 +6,14 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
 
+import numpy as np
+
 from fourlens.errors import InvalidOption
+from fourlens.faces.algorithms.clarity import Clarity
 from fourlens.faces.algorithms.cohort_normalisation import Cohort
 from fourlens.faces.algorithms.impostors import Impostors
 from fourlens.faces.detector import Detector
+from fourlens.numeric.arrays import Floats
 from fourlens.numeric.inference import Network
 from fourlens.store import models
 
@@ -30,13 +34,23 @@ class Calibration:
 
     cohort: Cohort
     impostors: Impostors
+    clarity: Clarity
+    pair_impostors: Impostors
+    """For two lone faces, each weighed by its clarity. A gallery's people are means, which have none."""
+
+    def pair_likeness(self, embeddings: Floats) -> float:
+        one, other = self.cohort.centre(embeddings) * self.clarity.of(embeddings)
+        return self.cohort.likeness(one, other)
 
     @staticmethod
     def file_name(method: str) -> str:
         return f"{method}.npz"
 
     def encode(self) -> bytes:
-        return models.npz(**vars(self.cohort), **vars(self.impostors))
+        pairs = np.array([self.pair_impostors.anybody, self.pair_impostors.close])
+        return models.npz(
+            **vars(self.cohort), **vars(self.impostors), clarity=self.clarity, pairs=pairs
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,7 +87,10 @@ class Base:
         name = Calibration.file_name(method)
         arrays = self._holder(name).floats(name)
         cohort = Cohort(arrays["mean"], arrays["centres"], arrays["weight"])
-        return Calibration(cohort, Impostors(arrays["anybody"], arrays["close"]))
+        tables = arrays["anybody"], arrays["close"]
+        # A gallery's copy may be older than these two, and needs neither.
+        clarity, pairs = arrays.get("clarity", (1, 0)), arrays.get("pairs", tables)
+        return Calibration(cohort, Impostors(*tables), Clarity(*clarity), Impostors(*pairs))
 
     def read(self, names: Iterable[str]) -> dict[str, bytes]:
         return {name: self._holder(name).read(name) for name in names}

@@ -12,18 +12,21 @@ from fourlens.faces.albums import sidecars
 from fourlens.faces.algorithms import average_linkage
 from fourlens.faces.galleries.storage import Gallery
 from fourlens.faces.identification import name_faces
+from fourlens.faces.matching import EmbeddingMatcher
 from fourlens.faces.methods import Embedding
+from fourlens.faces.model import Calibration
 from fourlens.faces.options import AlbumOptions
 from fourlens.faces.reports import NO_MATCH, AlbumFace, AlbumReport, Unread
 from fourlens.io.drawing import contact_sheet
 from fourlens.io.encoding import encode_jpeg
 from fourlens.io.pictures import read_picture
 from fourlens.io.sources import Source
-from fourlens.numeric.arrays import Floats, Pixels
+from fourlens.numeric.arrays import Floats, Integers, Pixels
 from fourlens.runtime.progress import track
 from fourlens.runtime.threads import parallel_map
 
 _THUMBNAIL_SIDE, _THUMBNAIL_FACE = 64, 48
+_SETTLED_FACES = 3
 _SHOWN_GROUPS, _SHOWN_FACES = 40, 6
 
 
@@ -67,12 +70,40 @@ class Album:
         return sidecars.write_beside(self.report, self.photos)
 
 
+def group_faces(
+    embeddings: Floats, photos: Integers, calibration: Calibration, stranger_rate: float
+) -> Integers:
+    """Each face's group, from 1 for the largest. No two faces of one of the `photos` share a group.
+
+    A poor photo is too unlike each of its person's others to be linked, but not unlike their mean.
+    So the large groups then take in the faces that they would name, as a gallery's people do.
+    """
+    threshold = calibration.impostors.linkage_threshold(stranger_rate, len(embeddings))
+    groups = average_linkage.cluster(
+        embeddings, calibration.cohort.offsets(embeddings), photos, threshold
+    )
+    is_settled = np.bincount(groups)[groups] >= _SETTLED_FACES
+    if not is_settled.any():
+        return groups
+    matcher = EmbeddingMatcher(
+        embeddings[is_settled], groups[is_settled].astype(str).tolist(), calibration
+    )
+    taken = set(zip(groups.tolist(), photos.tolist(), strict=True))
+    for stray in np.flatnonzero(~is_settled):
+        match = matcher.match(embeddings[stray], stranger_rate)
+        place = int(matcher.names[match.best]), int(photos[stray])
+        if match.named and place not in taken:
+            groups[stray] = place[0]
+            taken.add(place)
+    return average_linkage.number_by_size(groups)
+
+
 def make_album(gallery: Gallery, photos: Sequence[Source], options: AlbumOptions) -> Album:
     if not isinstance(method := gallery.method, Embedding):
         raise InvalidOption(
             "An album needs a gallery that can say unknown, which textbook cannot.", "model"
         )
-    cohort, impostors = method.calibration.cohort, method.calibration.impostors
+    cohort = method.calibration.cohort
 
     def look(number: int) -> list[_Found] | Unread:
         name = photos[number].name
@@ -100,11 +131,9 @@ def make_album(gallery: Gallery, photos: Sequence[Source], options: AlbumOptions
     found = [one for result in results if isinstance(result, list) for one in result]
     if unknown := [one for one in found if one.face.reason == NO_MATCH]:
         embeddings = np.stack([one.embedding for one in unknown])
-        groups = average_linkage.cluster(
-            embeddings,
-            cohort.offsets(embeddings),
-            np.array([one.face.number for one in unknown]),
-            impostors.linkage_threshold(options.stranger_rate, len(unknown)),
+        numbers_of_photos = np.array([one.face.number for one in unknown])
+        groups = group_faces(
+            embeddings, numbers_of_photos, method.calibration, options.stranger_rate
         )
         for one, group in zip(unknown, groups.tolist(), strict=True):
             one.face.group = group

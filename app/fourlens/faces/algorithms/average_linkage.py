@@ -37,7 +37,7 @@ def cluster(vectors: Floats, offsets: Floats, photos: Integers, threshold: float
         if not len(searching):
             searching = clusters.unsearched()[:_NEW_CHAINS]
         searching = clusters.drop_closed(searching)
-    return _numbered_by_size(_roots(clusters.parents))
+    return number_by_size(_roots(clusters.parents))
 
 
 class _Clusters:
@@ -158,7 +158,7 @@ def _roots(parents: Integers) -> Integers:
     return parents
 
 
-def _numbered_by_size(labels: Integers) -> Integers:
+def number_by_size(labels: Integers) -> Integers:
     _, firsts, groups, sizes = np.unique_all(labels)
     ranks = np.lexsort((firsts, -sizes)).argsort()
     return ranks[groups] + 1

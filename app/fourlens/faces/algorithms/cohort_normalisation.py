@@ -33,6 +33,7 @@ class Cohort:
         """From `(faces, dimensions)` embeddings and whose they are, by k-means."""
         from sklearn.cluster import KMeans
 
+        embeddings = normalise(embeddings)
         mean = embeddings.mean(axis=0)
         centred = normalise(embeddings - mean)
         groups = KMeans(len(set(people)) // _PEOPLE_A_CENTRE + 1, random_state=0).fit_predict(
@@ -49,8 +50,8 @@ class Cohort:
         return cls(mean, normalise(np.array(centres)), np.array(_WEIGHT, np.float32))
 
     def centre(self, embeddings: Floats) -> Floats:
-        """Without what all faces share, and of unit length again."""
-        return normalise(embeddings - self.mean)
+        """Without what all faces share, and of unit length."""
+        return normalise(normalise(embeddings) - self.mean)
 
     def offsets(self, vectors: Floats) -> Floats:
         """What is taken off each centred vector's cosines, to give its likeness to others."""

@@ -1,10 +1,9 @@
-"""A face as a vector of unit length, from a network that sees it and its mirror image."""
+"""A face as a vector, from a network that sees it and its mirror image."""
 
 import numpy as np
 
 from fourlens.numeric.arrays import Floats, Pixels
 from fourlens.numeric.inference import Network
-from fourlens.numeric.vectors import normalise
 
 SIDE, FACE_SIZE = 96, 81
 """Of our own network's square: the face and little else, since hair and clothes change."""
@@ -13,4 +12,4 @@ SIDE, FACE_SIZE = 96, 81
 def embed(network: Network, views: Pixels) -> Floats:
     """`(faces, dimensions)`, for `(faces, side, side, 3)` aligned views."""
     plain, mirrored = np.split(network(np.concatenate([views, views[:, :, ::-1]]))["embedding"], 2)
-    return normalise(plain + mirrored)
+    return np.asarray(plain + mirrored)

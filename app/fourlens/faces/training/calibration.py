@@ -8,6 +8,7 @@ import numpy as np
 
 from fourlens.errors import UnusableExamples
 from fourlens.faces.algorithms import impostors
+from fourlens.faces.algorithms.clarity import Clarity
 from fourlens.faces.algorithms.cohort_normalisation import Cohort
 from fourlens.faces.algorithms.impostors import Impostors
 from fourlens.faces.detector import Detector, Sighting
@@ -28,6 +29,10 @@ _LOWEST_CONFIDENCE = 0.2
 _CLEAR_SIZE = 32
 _MOST_PHOTOS_EACH, _MOST_ENROLLED = 8, 3
 _MOST_COMPANIONS, _FEWEST_SCORES = 8, 10
+_CLARITY_POWER, _CLEAR_GAIN = (
+    3,
+    0.02,
+)  # it is used for a network that matches so many more pairs with it
 _COHORT_PEOPLE, _COHORT_SCENES = 1200, 600
 
 
@@ -137,7 +142,27 @@ def calibrate(
 ) -> tuple[Calibration, float]:
     """The calibration, and the share of one person's pairs that it matches at a stranger rate of 1%."""
     cohort = Cohort.fit(cohort_faces.embeddings, cohort_faces.groups)
-    vectors = cohort.centre(known.embeddings)
+
+    def measure(clarity: Clarity) -> tuple[Impostors, float]:
+        alone, beside = (
+            replace(
+                sample, embeddings=cohort.centre(sample.embeddings) * clarity.of(sample.embeddings)
+            )
+            for sample in (known, together)
+        )
+        return _measure_impostors(cohort, alone, beside, people)
+
+    plain, steep = (Clarity.fit(known.embeddings, power) for power in (0, _CLARITY_POWER))
+    measured = {clarity: measure(clarity) for clarity in (plain, steep)}
+    best = steep if measured[steep][1] > measured[plain][1] + _CLEAR_GAIN else plain
+    return Calibration(cohort, measured[plain][0], best, measured[best][0]), measured[best][1]
+
+
+def _measure_impostors(
+    cohort: Cohort, known: Sample, together: Sample, people: Sequence[Person]
+) -> tuple[Impostors, float]:
+    """From samples whose embeddings are centred."""
+    vectors = known.embeddings
     collections = np.array([person.collection for person in people])
     # Someone without a family is a family of one.
     homes = [person.family or f"/{number}" for number, person in enumerate(people)]
@@ -150,7 +175,7 @@ def calibrate(
         own = np.flatnonzero(known.groups == person)
         alike, related = collections == collections[own[0]], families == families[own[0]]
         for count in range(1, min(len(own), _MOST_ENROLLED) + 1):
-            mean = normalise(vectors[own[:count]].sum(axis=0))
+            mean = vectors[own[0]] if count == 1 else normalise(vectors[own[:count]].sum(axis=0))
             scores = vectors @ mean - offsets - cohort.offsets(mean)
             anybody[count - 1].append(scores[alike & ~related])
             relatives[count - 1].append(scores[related & (known.groups != person)])
@@ -165,14 +190,14 @@ def calibrate(
         ordinary, impostors.envelope([t for t in (ordinary, *close) if t is not None])
     )
     matched = np.concatenate(genuine) >= found.pair_threshold(USUAL_STRANGER_RATE)
-    return Calibration(cohort, found), float(matched.mean())
+    return found, float(matched.mean())
 
 
 def _companions_scores(cohort: Cohort, together: Sample) -> Floats:
     """As many from a crowd as from a small group, since people's own photos are mostly of a few."""
     scores: list[Floats] = [np.empty(0, np.float32)]
     for scene in np.unique(together.groups):
-        vectors = cohort.centre(together.embeddings[together.groups == scene][:_MOST_COMPANIONS])
+        vectors = together.embeddings[together.groups == scene][:_MOST_COMPANIONS]
         offsets = cohort.offsets(vectors)
         scores.append(
             (vectors @ vectors.T - offsets - offsets[:, None])[np.triu_indices(len(vectors), 1)]

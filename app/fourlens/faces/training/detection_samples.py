@@ -21,8 +21,9 @@ SIDE = 96
 """Of the proposer's samples."""
 _KEPT_SIDE = 1024
 _SMALLEST_TAUGHT = 14  # pixels in the photo; a smaller face is a smudge
-# A face among n is drawn with this power of n, so that crowds do not dominate.
-_CROWD_DISCOUNT = -0.5
+_CROWD_DISCOUNT = (
+    -0.5
+)  # a face among n is drawn with this power of n, so that crowds do not dominate
 # The proposer learns a little beyond the sizes of one level, so that no face falls between two.
 _PROPOSED_SIZES = (0.85 * detection.SMALLEST, 1.2 * detection.SMALLEST * detection.PYRAMID_STEP)
 _ON_FACE, _NEAR_FACE = 0.25, 0.6  # in sizes from its centre; cells in between count neither way
@@ -31,12 +32,10 @@ _UNRECOGNISABLE_SIZE = 2.5 * _PROPOSED_SIZES[1]  # a part of so large a face is 
 _AROUND_A_FACE = 0.7  # of the proposer's samples
 _TIGHTLY_CROPPED = 0.12
 _TIGHT_REACHES = (0.42, 0.85)  # in sizes, from the centre to each side of such a crop
-_OCCLUDED, _DEGRADED = 0.25, 0.15
-# Standard deviations in radians. Most heads are level, but those that lean or lie down are missed most.
-_TILT, _STEEP_TILT, _STEEP = 0.2, 0.6, 0.2
+_OCCLUDED, _DEGRADED = 0.15, 0.15
 _KINDS = {"face": 0.5, "mistake": 0.42, "turned": 0.05, "misplaced": 0.03}  # the verifier's samples
 # Each search for mistakes: the smallest face, and quarter turns.
-_MINING_SEARCHES = ((24, 0), (40, 1), (32, 2))
+_MINING_SEARCHES = ((24, 0), (40, 1))
 _MINING_LOGIT, _MOST_MINED = -2.6, 30
 
 
@@ -111,7 +110,7 @@ class Sampler:
             along = (
                 shot.scene.sizes[face]
                 / min(size, 1.5 * shot.scene.sizes[face])
-                * np.exp(1j * rng.normal(0, _draw_tilt(rng)))
+                * np.exp(1j * rng.normal(0, 0.2))
             )
             spot = complex(*rng.uniform(-0.42, 0.42, 2)) * SIDE
             view = Pose(shot.scene.centres[face] - along * spot, along)
@@ -132,14 +131,12 @@ class Sampler:
         target[0] = 0
         if kind == "mistake":
             shot, view = self._draw_mistake(rng)
-            view = view.then(jitter(rng, shift=0.08, scale=0.15, tilt=_draw_tilt(rng)))
+            view = view.then(jitter(rng, shift=0.08, scale=0.15, tilt=0.2))
         else:
             shot, face = self._draw_face(rng)
             scene = shot.scene
             view = Pose(scene.centres[face], scene.sizes[face]).then(
-                jitter(
-                    rng, shift=0.08, scale=0.14, tilt=_draw_tilt(rng) if kind == "face" else _TILT
-                )
+                jitter(rng, shift=0.08, scale=0.14, tilt=0.22)
             )
             if kind == "turned":
                 view = view.then(Pose(0, 1j ** rng.integers(1, 4)))
@@ -176,10 +173,6 @@ class Sampler:
         spot = complex(*rng.random(2) * shot.pyramid[0].shape[1::-1])
         along = 1.3 * np.exp(complex(rng.exponential(0.7) % 2.8, rng.normal(0, 0.2)))
         return shot, Pose(spot, along).scaled(1 / shot.scale)
-
-
-def _draw_tilt(rng: np.random.Generator) -> float:
-    return _STEEP_TILT if rng.random() < _STEEP else _TILT
 
 
 def _cell_targets(scene: Scene, view: Pose) -> Floats:
