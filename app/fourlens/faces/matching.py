@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fourlens.faces.algorithms import impostors, lda, nearest_neighbours
+from fourlens.faces.algorithms import lda, nearest_neighbours
 from fourlens.faces.model import Calibration
 from fourlens.faces.options import USUAL_STRANGER_RATE
 from fourlens.numeric.arrays import Floats, Integers
@@ -16,6 +16,7 @@ from fourlens.numeric.vectors import normalise
 _MOST_FITTED = 2500  # photos, so that a large gallery's LDA still takes under a second
 _MOST_COMPARED = 300  # photos, which are plenty for a mean and a spread
 _RIDGE = 3
+_RIG_CAUTION = 0.2  # of the stranger rate: one camera and light also widen the strangers' tail
 _RIG_WEIGHT = 0.85  # of the gallery's own LDA in the ranking of crops
 # The share of everyday photos that the embedding names from their person's others.
 _USUALLY_RECOGNISED = 0.5
@@ -70,7 +71,8 @@ class EmbeddingMatcher(Matcher):
         self._means = self._mean_of_each(self.embeddings)
         self._offsets = self._cohort.offsets(self._means)
         cropped = vectors.shape != self.embeddings.shape
-        self._mistaken = self._likeness_to_others() if cropped and len(self.names) > 1 else None
+        self._caution = _RIG_CAUTION if cropped else 1
+        self._excess = self._measure_excess() if len(self.names) > 1 else 0
         self._rig = self._fit_rig() if cropped else None
 
     def match(self, probe: Floats, stranger_rate: float) -> Match:
@@ -100,12 +102,9 @@ class EmbeddingMatcher(Matcher):
 
     def thresholds(self, stranger_rate: float) -> Floats:
         """For each person."""
-        people = len(self.names)
-        usual = self._impostors.threshold(stranger_rate, people, self.counts)
-        if self._mistaken is None:
-            return usual
-        own = impostors.estimate_threshold(self._mistaken, stranger_rate, people)
-        return np.maximum(usual, own)
+        return self._impostors.threshold(
+            stranger_rate * self._caution, len(self.names), self.counts, self._excess
+        )
 
     def pair_threshold(self, stranger_rate: float) -> float:
         return self._impostors.pair_threshold(stranger_rate)
@@ -116,11 +115,12 @@ class EmbeddingMatcher(Matcher):
     def _mean_of_each(self, vectors: Floats) -> Floats:
         return normalise(np.add.reduceat(vectors[self._order], self._starts))
 
-    def _likeness_to_others(self) -> Floats:
-        """Of photos to the wrong people. One rig makes everyone more alike, its strangers too."""
-        return np.concatenate(
-            [np.delete(self.likeness(self.embeddings[n]), self.owners[n]) for n in self._sample()]
-        )
+    def _measure_excess(self) -> float:
+        """One rig, one age or one kind of face makes everyone more alike."""
+        mistaken = [
+            np.delete(self.likeness(self.embeddings[n]), self.owners[n]) for n in self._sample()
+        ]
+        return self._impostors.excess(np.concatenate(mistaken), len(self.names), self.counts)
 
     def _fit_rig(self) -> tuple[lda.Projection, Floats] | None:
         """LDA on the gallery itself, and each person under it. It ranks them better, but cannot

@@ -8,7 +8,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import stdtrit
 
 from fourlens.numeric.arrays import Floats, Integers
 
@@ -22,7 +21,8 @@ _CLOSE_ALLOWANCE = 3
 _LINKAGE_FACES = (250, 4000)
 # It is the stranger rate times this over the faces; chosen on held-back people.
 _LINKAGE_CHANCES = 40
-_BORROWED_DEGREES = 9  # of freedom, or the tail of two or three people would name nobody
+_FEWEST_MISTAKEN = 10  # above the limit that a gallery's own scores are compared at
+_USUAL_PEOPLE = 3  # how many of a gallery's own people the usual impostors count as
 
 
 @dataclass(frozen=True)
@@ -34,12 +34,25 @@ class Impostors:
     close: Floats
     """Relatives, and people who were photographed together."""
 
-    def threshold(self, stranger_rate: float, people: int, photos: Integers) -> Floats:
+    def threshold(
+        self, stranger_rate: float, people: int, photos: Integers, excess: float = 0
+    ) -> Floats:
         """The score that names someone with so many `photos`, in a gallery of so many `people`."""
         return np.maximum(
-            _limit(self.anybody, _CAUTION * stranger_rate / people, photos),
+            _limit(self.anybody, _CAUTION * stranger_rate / people, photos) + excess,
             _limit(self.close, _CLOSE_ALLOWANCE * stranger_rate, photos),
         )
+
+    def excess(self, mistaken: Floats, people: int, photos: Integers) -> float:
+        """How much more alike than usual a gallery's people are, and so its strangers too.
+
+        `mistaken` are the scores of its photos against the wrong person.
+        """
+        # As far into the tail as they reach, but not to where a few misfiled photos would decide.
+        rate = float(np.clip(_FEWEST_MISTAKEN / len(mistaken), RATES[2], RATES[0]))
+        usual = _limit(self.anybody, rate, photos).mean()
+        trust = (people - 1) / (people - 1 + _USUAL_PEOPLE)
+        return max(float(trust * (np.quantile(mistaken, 1 - rate) - usual)), 0)
 
     def pair_threshold(self, stranger_rate: float) -> float:
         return float(self.threshold(stranger_rate, 1, np.ones(1, np.intp))[0])
@@ -48,12 +61,6 @@ class Impostors:
         """The mean score between two groups of an album that makes them one."""
         rate = stranger_rate * _LINKAGE_CHANCES / np.clip(faces, *_LINKAGE_FACES)
         return float(_limit(self.anybody, rate, np.ones(1, np.intp))[0])
-
-
-def estimate_threshold(scores: Floats, stranger_rate: float, people: int) -> float:
-    """From a gallery's own scores against the wrong person. They are few, so the tail is Student's."""
-    deviations = -stdtrit(people + _BORROWED_DEGREES, _CAUTION * stranger_rate / people)
-    return float(scores.mean() + deviations * scores.std())
 
 
 def tabulate(scores: Sequence[Floats]) -> Floats:
