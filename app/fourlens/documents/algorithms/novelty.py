@@ -11,7 +11,7 @@ from fourlens.numeric.arrays import Floats, Integers
 _QUANTILE = 0.98  # so about one familiar page in fifty is taken for a novel one
 _POOLED_EXAMPLES = 3  # the limit of all labels counts as this many examples, to steady a rare one
 # A label that was left out has still shaped the features, so a really new one scores higher than it
-# does. Together these let through about one example in thirteen of new labels.
+# does. Together these let through about one example in sixteen of new labels.
 _NOVEL_QUANTILE, _NOVEL_MARGIN = 0.97, 1.18
 _USUAL_LABELS = 3  # the usual limit counts as this many labels that were left out
 
@@ -35,17 +35,21 @@ def fit_limits(distances: Floats, labels: Integers, groups: Integers) -> list[fl
     return limits
 
 
-def fit_score_limit(scores: Floats, labels: Integers, usual: float) -> float:
-    """The best score that few examples of a label that was never learned would reach.
+def measure_familiarity(scores: Floats) -> Floats:
+    """The best of `(..., labels)` scores that add up to 0, plus its lead. 1 is a perfect answer's."""
+    *_, second, best = np.sort(scores).T
+    return np.asarray((2 * best - second) / (2 - 1 / scores.shape[-1]))
 
-    `scores` are `(examples, labels)`, each with all of its own label left out, and add up to 0. A
-    perfect score is 1 less one over the labels; `usual` is the limit as a share of that, in most models.
+
+def fit_familiarity_limit(scores: Floats, labels: Integers, usual: float) -> float:
+    """The familiarity that few examples of a label that was never learned would reach.
+
+    `scores` are `(examples, labels)`, each with all of its own label left out. `usual` is the limit
+    of most models.
     """
-    count, left_out = scores.shape[1], len(set(labels))
-    share = usual
-    if left_out and count > 2:  # one label alone has no scores
-        others = scores[labels[:, None] != np.arange(count)].reshape(len(scores), -1)
-        best = (others.max(axis=1) - others.mean(axis=1)) / (1 - 1 / (count - 1))
-        measured = _NOVEL_MARGIN * float(np.quantile(best, _NOVEL_QUANTILE))
-        share = (left_out * measured + _USUAL_LABELS * usual) / (left_out + _USUAL_LABELS)
-    return float(share * (1 - 1 / count))
+    if (left_out := len(set(labels))) < _USUAL_LABELS:
+        return usual
+    others = scores[labels[:, None] != np.arange(scores.shape[1])].reshape(len(scores), -1)
+    familiarity = measure_familiarity(others - others.mean(axis=1, keepdims=True))
+    measured = _NOVEL_MARGIN * float(np.quantile(familiarity, _NOVEL_QUANTILE))
+    return (left_out * measured + _USUAL_LABELS * usual) / (left_out + _USUAL_LABELS)

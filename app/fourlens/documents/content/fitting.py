@@ -35,8 +35,8 @@ _RIDGE = 0.5
 _TEMPERATURE = 18.0  # scores span under 1, and need sharpening
 # Everyday paper counts as this many types in the centre, and for each without examples.
 _USUAL_TYPES = 3
-# The best score that few untaught documents reach, over the most that a taught one can.
-_FAMILIAR_BY_EXAMPLES, _FAMILIAR_BY_DESCRIPTION = 0.33, 0.2
+# The familiarity that few untaught documents reach.
+_FAMILIAR_BY_EXAMPLES, _FAMILIAR_BY_DESCRIPTION = 0.32, 0.21
 
 
 class TaughtDocument(NamedTuple):
@@ -182,8 +182,8 @@ def _fit_head(
     calibration, summary = calibrate_and_score(
         {CONTENT: scores}, {CONTENT: _TEMPERATURE}, types[tested], precision
     )
-    usual = np.where(sizes > 0, _FAMILIAR_BY_EXAMPLES, _FAMILIAR_BY_DESCRIPTION).mean()
-    familiar = novelty.fit_score_limit(solution.leave_out(types), types, usual)
+    usual = float(np.where(sizes > 0, _FAMILIAR_BY_EXAMPLES, _FAMILIAR_BY_DESCRIPTION).mean())
+    familiar = novelty.fit_familiarity_limit(solution.leave_out(types), types, usual)
     return _Head(
         weights,
         Bars(calibration=calibration, familiar=familiar),

@@ -8,6 +8,7 @@ import numpy as np
 from pydantic import BaseModel
 
 from fourlens.documents.algorithms.calibration import Calibration
+from fourlens.documents.algorithms.novelty import measure_familiarity
 from fourlens.documents.classifier import Classifier, TextHabits, Verdict
 from fourlens.documents.reading import ReadPage
 from fourlens.documents.text.encoder import Encoder, load_encoder
@@ -30,7 +31,7 @@ class Bars(BaseModel):
 
     calibration: Calibration
     familiar: float
-    """The best score that few documents of untaught types reach."""
+    """The familiarity that few documents of untaught types reach."""
 
 
 class Tuning(BaseModel):
@@ -101,7 +102,7 @@ class ContentModel(Classifier[PageVectors]):
         return Verdict(
             probabilities,
             sure=bool(probabilities.max() >= bars.calibration.threshold),
-            familiar=bool(scores.max() >= bars.familiar),
+            familiar=bool(measure_familiarity(scores) >= bars.familiar),
             duplicate_of=self.tuning.examples[likeness.argmax()] if is_copy else None,
         )
 
