@@ -92,7 +92,7 @@ def test_land_cover(page, accessible):
     press(page, "Use it")
     page.set_input_files("#file", files(made.geotiff(made.land(seed=3)[0])))
     press(page, "Make the map")
-    expect(page.get_by_role("row", name="forest")).to_contain_text("0.18 km²")
+    expect(page.get_by_role("row", name="forest")).to_contain_text("18.00 ha")
     press(page, "Copy as curl")
     expect(page.locator("pre")).to_contain_text("--form-string 'model=delta'")
     accessible()

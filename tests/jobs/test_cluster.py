@@ -55,8 +55,8 @@ def cluster(tmp_path):
 
 def test_a_batch_equals_the_local_one_though_a_worker_is_killed(cli, cluster, tmp_path):
     victim, survivor = cluster.workers
-    documents.train(made.pages(), documents.TrainOptions(name="own"))
-    documents.train(made.pages(each=4), documents.TrainOptions(name="own"))
+    documents.train(made.pages(), documents.TrainOptions(name="own", text=False))
+    documents.train(made.pages(each=4), documents.TrainOptions(name="own", text=False))
     folder, far = made.written(made.pages(each=40), tmp_path / "in"), tmp_path / "far.jsonl"
     cli("documents", "classify", folder, "--model", "own", "--out", tmp_path / "near.jsonl")
 

@@ -129,7 +129,7 @@ def test_two_workers_change_one_gallery(home):
 def test_a_full_disk_loses_nothing():
     start_gallery()
     before, limits = faces.people("g"), resource.getrlimit(resource.RLIMIT_FSIZE)
-    documents.train(made.pages(), documents.TrainOptions(name="m"))
+    documents.train(made.pages(), documents.TrainOptions(name="m", text=False))
     resource.setrlimit(
         resource.RLIMIT_FSIZE, (4096, limits[1])
     )  # a write past it fails, as on a full disk

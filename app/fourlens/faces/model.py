@@ -88,7 +88,7 @@ class Base:
         arrays = self._holder(name).floats(name)
         cohort = Cohort(arrays["mean"], arrays["centres"], arrays["weight"])
         tables = arrays["anybody"], arrays["close"]
-        # A gallery's copy may be older than these two, and needs neither.
+        # Without these two, a pair is judged as a gallery's person with one photo is.
         clarity, pairs = arrays.get("clarity", (1, 0)), arrays.get("pairs", tables)
         return Calibration(cohort, Impostors(*tables), Clarity(*clarity), Impostors(*pairs))
 

@@ -10,7 +10,7 @@ import made
 import office
 from fourlens import documents
 from fourlens.documents.text import ocr
-from fourlens.errors import NotInstalled
+from fourlens.errors import NotInstalled, UnreadableFile
 from fourlens.io.pages import as_pdf
 from fourlens.io.sources import Source
 
@@ -177,3 +177,10 @@ def test_no_word_is_laid_over_itself():
     assert classify(divider).searchable_pdf() == divider.content
     once = classify(office.scan(office.pdf(office.lines_of("invoice", count=2)))).searchable_pdf()
     assert classify(Source("again.pdf", once)).searchable_pdf() == once
+
+
+@needs_tesseract
+def test_a_page_that_tesseract_fails_on_is_named(monkeypatch, tmp_path):
+    monkeypatch.setenv("TESSDATA_PREFIX", str(tmp_path))
+    with pytest.raises(UnreadableFile, match=r"Page 1 of scan\.png: Tesseract failed"):
+        classify(office.scan(LETTER))

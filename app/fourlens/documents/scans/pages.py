@@ -91,12 +91,21 @@ def map_pages(
         if isinstance(page, TypedPage):
             assert work_on_words
             return work_on_words(page)
-        return work(examine_page(page, neighbours)) if isinstance(page, ScannedPage) else page
+        if not isinstance(page, ScannedPage):
+            return page
+        try:
+            return work(examine_page(page, neighbours))
+        except UnreadableFile as error:
+            raise UnreadableFile(
+                f"Page {page.number} of {source.name}: {error}", error.field
+            ) from error
 
     with open_pages(source, password) as pages:
         _need_time(pages, source, _SECONDS_WITH_TEXT if reader else _SECONDS)
         if len(pages) == 1:
-            yield work(examine_page(_decode(pages, 0, reader, _find_sound_text(pages, 0, reader))))
+            yield examine_and_work(
+                (_decode(pages, 0, reader, _find_sound_text(pages, 0, reader)), [])
+            )
         else:
             items = _add_neighbours(_decode_all(pages, source, reader, draw_all=not work_on_words))
             yield from track(parallel_map(examine_and_work, items), "Pages", len(pages))

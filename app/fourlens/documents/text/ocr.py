@@ -125,5 +125,5 @@ def _run(*arguments: str, page: Pixels | None = None) -> str:
             _TIMEOUT,
         )
     except subprocess.SubprocessError as error:
-        raise UnreadableFile("Tesseract failed on a page. Set `text` to false.", "text") from error
+        raise UnreadableFile("Tesseract failed on it. Set `text` to false.", "text") from error
     return printed.decode(errors="replace")

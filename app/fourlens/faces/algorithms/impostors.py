@@ -38,10 +38,9 @@ class Impostors:
         self, stranger_rate: float, people: int, photos: Integers, excess: float = 0
     ) -> Floats:
         """The score that names someone with so many `photos`, in a gallery of so many `people`."""
-        return np.maximum(
-            _limit(self.anybody, _CAUTION * stranger_rate / people, photos) + excess,
-            _limit(self.close, _CLOSE_ALLOWANCE * stranger_rate, photos),
-        )
+        anybody = _limit(self.anybody, _CAUTION * stranger_rate / people, photos) + excess
+        close = _limit(self.close, _CLOSE_ALLOWANCE * stranger_rate, photos)
+        return np.asarray(np.maximum(anybody, close))
 
     def excess(self, mistaken: Floats, people: int, photos: Integers) -> float:
         """How much more alike than usual a gallery's people are, and so its strangers too.
