@@ -35,3 +35,24 @@ def test_crops_in_the_dark_are_ranked_by_their_texture():
     assert (
         sum(matcher.match(vector, 0.01).best == n for n, vector in enumerate(vectors[:, 3])) >= 19
     )
+
+
+def test_people_who_look_alike_raise_the_threshold_and_one_misfiled_photo_does_not():
+    calibration = methods.choose_embedding("features").calibration
+    rng, width = np.random.default_rng(0), len(calibration.cohort.mean)
+
+    def threshold(faces):
+        names = [f"{number:02}" for number in range(len(faces))]
+        return EmbeddingMatcher(normalise(faces), names, calibration).thresholds(0.01)[0]
+
+    faces = rng.normal(size=(20, width))
+    assert threshold(faces + rng.normal(size=width)) > threshold(faces) + 0.2
+    assert threshold(faces[[0, 0, 1]]) == threshold(faces[:3])
+
+
+def test_a_pair_of_unclear_faces_is_less_alike():
+    calibration = methods.choose_embedding("features").calibration
+    face = normalise(np.random.default_rng(0).normal(size=len(calibration.cohort.mean)))
+    clear = calibration.clarity.clear_length * np.array([face, face])
+    assert calibration.pair_likeness(clear) > 0.8
+    assert calibration.pair_likeness(clear / 2) < calibration.pair_impostors.pair_threshold(0.01)

@@ -15,6 +15,9 @@ from fourlens.numeric.vectors import normalise
 
 _MOST_FITTED = 2500  # photos, so that a large gallery's LDA still takes under a second
 _MOST_COMPARED = 300  # photos, which are plenty for a mean and a spread
+_FEWEST_COMPARED = (
+    5  # people; among fewer, one misfiled photo would pass for their all looking alike
+)
 _RIDGE = 3
 _RIG_CAUTION = 0.2  # of the stranger rate: one camera and light also widen the strangers' tail
 _RIG_WEIGHT = 0.85  # of the gallery's own LDA in the ranking of crops
@@ -72,7 +75,8 @@ class EmbeddingMatcher(Matcher):
         self._offsets = self._cohort.offsets(self._means)
         cropped = vectors.shape != self.embeddings.shape
         self._caution = _RIG_CAUTION if cropped else 1
-        self._excess = self._measure_excess() if len(self.names) > 1 else 0
+        can_tell = len(self.names) >= (2 if cropped else _FEWEST_COMPARED)
+        self._excess = self._measure_excess() if can_tell else 0
         self._rig = self._fit_rig() if cropped else None
 
     def match(self, probe: Floats, stranger_rate: float) -> Match:

@@ -29,10 +29,8 @@ _LOWEST_CONFIDENCE = 0.2
 _CLEAR_SIZE = 32
 _MOST_PHOTOS_EACH, _MOST_ENROLLED = 8, 3
 _MOST_COMPANIONS, _FEWEST_SCORES = 8, 10
-_CLARITY_POWER, _CLEAR_GAIN = (
-    3,
-    0.02,
-)  # it is used for a network that matches so many more pairs with it
+_CLARITY_POWER = 3  # from 2 to 3 do about as well on people who were held back
+_CLEAR_GAIN = 0.02  # clarity is used for a network that matches so many more pairs with it
 _COHORT_PEOPLE, _COHORT_SCENES = 1200, 600
 
 
