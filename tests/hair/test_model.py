@@ -64,6 +64,8 @@ def test_a_beard_never_covers_the_lips_and_a_close_look_adds_only_to_the_lower_f
 
     save_network(-99, 999)
     assert marked() == [True, False, True]
+    save_network(999)
+    assert marked() == [True, True, True]
     save_network(-9, -0.2, slope=0)  # it doubts that there is a beard, everywhere
     assert marked() == [False, False, True]
 

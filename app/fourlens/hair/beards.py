@@ -21,6 +21,8 @@ _LEAST_GAP = 1  # between the two outputs' logits: with less, it is hair or noth
 
 def add_beards(logits: Floats, photo: Pixels, network: HairNetwork) -> None:
     """A network can close a full beard over the lips, so they are cut out again."""
+    if not network.tells_beards:
+        return
     min_face = max(USUAL_MIN_FACE, _SMALLEST_FACE_SHARE * max(photo.shape[:2]))
     for face in find_faces(photo, USUAL_CONFIDENCE, min_face)[:_MOST_FACES]:
         if face.size > _FACE_SIZE:

@@ -38,12 +38,13 @@ class HairNetwork:
         self.graph = model.read(_GRAPH_FILE)
         self._network = Network(self.graph)
         outputs = self._network(np.zeros((1, _STRIDE, _STRIDE, 3)))[OUTPUT].shape[-1]
-        self._brightens = outputs > 1  # a model of release 0.1.0 answers as it did
+        self.tells_beards = outputs > 1
+        """False for a model of release 0.1.0, which is shown photos as it was, and answers as it did."""
 
     def look(self, photo: Pixels, side: int) -> Floats:
         """`(rows, columns, outputs)`, at the network's own size."""
         pixels = resize_for_network(photo, side)
-        if self._brightens:
+        if self.tells_beards:
             pixels = brighten_if_dim(pixels)
         return np.asarray(self._network(pixels[None])[OUTPUT][0])
 
