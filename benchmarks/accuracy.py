@@ -47,7 +47,7 @@ for seed in range(10):
     known = np.random.default_rng(seed).permutation(sorted(tobacco))[:6]
     documents.train(
         [page for kind in known for page in tobacco[kind][:4]],
-        documents.TrainOptions(name="m", replace=True),
+        documents.TrainOptions(name="m", method="features", replace=True),
     )
     tests = [page for kind, pages in tobacco.items() for page in pages[4 * (kind in known) :]]
     report = documents.evaluate(tests, documents.EvaluateOptions(model="m")).report
