@@ -1,36 +1,60 @@
 // Following a job, and uploading to one in parts.
 
-import { Problem, json, part, pause, root, send } from "./http.js";
+import { pause } from "./dom.js";
+import { json, patiently, root, send } from "./http.js";
 
 const API = `${root}/api/v1/jobs`;
+const POLL_MS = 500;
 const GROUP_FILES = 25;
 const GROUP_BYTES = 8 * 2 ** 20;
 
-/** Keeps a job's progress fresh in `result`, until its answer is there. */
-export async function follow(result) {
-  for (let card; (card = result.querySelector("[data-follow]")); ) {
-    await pause(500);
-    // The server may be restarting, and the job outlives that.
-    const fresh = await send("GET", card.dataset.follow).then((reply) => part(reply, "result")).catch(() => pause(2000));
-    if (!card.isConnected) return;
-    const focused = card.contains(document.activeElement);
-    if (fresh) result.replaceChildren(...fresh.childNodes);
-    if (focused) result.querySelector("button")?.focus();
+/** The job at `url`, once it has ended. One that is gone counts as `deleted`. */
+export async function finished(url, onProgress = () => {}) {
+  for (;; await pause(POLL_MS)) {
+    const job = await send("GET", url).then(json, (problem) => {
+      if (problem.status === 404) return { state: "deleted" };
+      if (problem.status === 401) throw problem;
+      return null; // the server may be restarting, and the job outlives that
+    });
+    if (job && !["queued", "running"].includes(job.state)) return job;
+    if (job) onProgress(job);
   }
+}
+
+/** Keeps a job's card fresh until it ends. Its button is never replaced, so no press is lost. */
+export async function follow(card) {
+  const [heading, bar, left] = ["h2", "progress", "[data-left]"].map((selector) => card.querySelector(selector));
+  const job = await finished(card.dataset.job, ({ state, progress }) => {
+    const step = `${progress?.step ?? (state === "queued" ? "Waiting its turn" : "Starting")}…`;
+    if (heading.textContent !== step) heading.textContent = step;
+    if (progress?.share) bar.value = progress.share;
+    else bar.removeAttribute("value");
+    left.textContent = progress?.seconds_left ? `This step ends ${fromNow(progress.seconds_left)}.` : "";
+  });
+  if (job.state === "deleted") {
+    heading.textContent = "This job was deleted";
+    card.replaceChildren(heading);
+  }
+  return job;
+}
+
+function fromNow(seconds) {
+  const [unit, length] = Object.entries({ hour: 3600, minute: 60, second: 1 }).find(([, length]) => seconds >= 2 * length) ?? ["second", 1];
+  return new Intl.RelativeTimeFormat("en").format(Math.round(seconds / length), unit);
 }
 
 /** Sends a form's files a few at a time. Choosing the same files again goes on with an upload that was cut off. */
 export async function submitInParts(operation, data, onUpload) {
   const files = data.getAll("file");
-  const key = `upload ${digest(JSON.stringify([operation, ...[...data].map(([name, v]) => [name, v.name ?? v, v.size, v.lastModified])]))}`;
+  const key = `upload ${digest(JSON.stringify([operation, ...[...data].filter(([name]) => name !== "password").map(([name, v]) => [name, v.name ?? v, v.size, v.lastModified])]))}`;
   data.delete("file");
   let job = await reopened(localStorage.getItem(key));
   job ??= { id: (await json(await send("POST", `${API}/open/${operation}`, data))).id, files: [] };
   localStorage.setItem(key, job.id);
 
   const arrived = new Set(job.files);
-  const names = files.map((file) => file.name);
-  const waiting = files.filter(({ name }, i) => !arrived.has(name) || names.indexOf(name) !== i);
+  const namesakes = Map.groupBy(files, ({ name }) => name);
+  const waiting = files.filter(({ name }) => !arrived.has(name) || namesakes.get(name).length > 1);
   while (waiting.length) {
     const before = files.length - waiting.length;
     const group = new FormData();
@@ -51,22 +75,8 @@ async function reopened(id) {
   return job?.state === "open" ? { id, ...(await json(await send("GET", `${API}/${id}/files`))) } : null;
 }
 
-async function patiently(request) {
-  for (let tries = 1; ; tries++) {
-    try {
-      return await request();
-    } catch (problem) {
-      if (!(problem instanceof Problem && problem.passing) || tries === 4) throw problem;
-      await pause(1000 * tries);
-    }
-  }
-}
-
 function digest(text) {
   let sum = 0;
   for (let i = 0; i < text.length; i++) sum = (sum * 31 + text.charCodeAt(i)) % 281474976710597;
   return sum;
 }
-
-const shown = document.getElementById("result");
-if (shown) follow(shown);

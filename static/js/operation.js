@@ -1,55 +1,135 @@
-// Sends an operation's form without leaving the page, so that the chosen files stay chosen.
+// Sends an operation's form without leaving the page, and keeps the result on the screen tied to its inputs.
+//
+// `#result` gets the event `shown` for each new result, `refused` when a request fails, and `emptied`
+// when a job takes its place.
 
-import { offerCurl } from "./curl.js";
-import { fieldsOf, setFiles } from "./files.js";
-import { attempt, download, part, send } from "./http.js";
+import { element, leave } from "./dom.js";
+import { supplyInputs } from "./downloads.js";
+import { attempt } from "./forms.js";
+import { Problem, part, send } from "./http.js";
+import { Inputs, restoreFiles } from "./inputs.js";
 import { follow, submitInParts } from "./jobs.js";
+import { reword } from "./wording.js";
 
-const form = document.getElementById("ask");
-const result = document.getElementById("result");
-let latest = 0;
+const MOST_KEPT_BYTES = 64 * 2 ** 20; // more would be slow to keep here, and to send again for each download
 
-async function show(data, onUpload) {
-  const number = ++latest;
-  result.ariaBusy = "true";
+export const form = document.getElementById("ask");
+export const result = document.getElementById("result");
+const view = result.parentElement;
+const isLive = "live" in form.dataset;
+let shown = null;
+let isAskedAgain = false;
+let isRestoring = /[?&](files|example)=/.test(location.search);
+let here = location.pathname + location.search;
+
+/** The fields and files that made the result on the screen, with the version of the model that answered. */
+export function shownData() {
+  const data = shown.data;
+  const model = result.querySelector("[data-model]")?.dataset.model;
+  if (model) data.set("model", model);
+  return data;
+}
+
+/** Sends the form as it is. A live form that is at work is sent again afterwards. */
+export async function submit(prepare = () => {}) {
+  if (form.ariaBusy) return void (isAskedAgain = isLive);
+  await attempt(form, async (onUpload) => {
+    await prepare();
+    await run(new Inputs(form), onUpload);
+  });
+  if (!isAskedAgain) return;
+  isAskedAgain = false;
+  if (form.checkValidity()) submit();
+}
+
+/** Makes the result on the screen again from its own inputs, with some `changes`, after what it depends on has changed. */
+export function renew(changes = {}) {
+  const inputs = shown.with(changes);
+  return attempt(form, (onUpload) => run(inputs, onUpload));
+}
+
+async function restore() {
+  if (await restoreFiles(form)) return;
+  const detail = "This result's files were kept only in the browser that sent them, for a day. Choose them again.";
+  throw new Problem({ field: "file", detail });
+}
+
+async function run(inputs, onUpload) {
+  view.ariaBusy = "true";
   try {
-    if (form.dataset.outputs) data.append("output", form.dataset.outputs);
-    const reply = form.dataset.job
-      ? await send("GET", await submitInParts(form.dataset.job, data, onUpload))
-      : await send("POST", location.pathname, data, { onUpload });
+    const reply = await request(inputs, onUpload);
     const fresh = await part(reply, "result");
-    if (number !== latest) return;
-    result.replaceChildren(...fresh.childNodes);
-    result.dispatchEvent(new Event("shown"));
-    if (result.getBoundingClientRect().top > innerHeight / 2) result.scrollIntoView({ behavior: "smooth" });
-    follow(result);
+    if (reply.responseURL === form.action) await showAnswer(fresh, inputs);
+    else if (fresh?.querySelector("[data-job]")) await showJob(fresh, reply.responseURL);
+    else await leave(reply.responseURL); // the job has ended already
+  } catch (problem) {
+    view.classList.add("outdated");
+    result.dispatchEvent(new CustomEvent("refused", { detail: problem }));
+    throw problem;
   } finally {
-    if (number === latest) result.ariaBusy = null;
+    view.ariaBusy = null;
   }
+}
+
+async function request(inputs, onUpload) {
+  const data = inputs.data;
+  if (!("job" in form.dataset) && (isLive || inputs.size <= MOST_KEPT_BYTES)) return send("POST", form.action, data, { onUpload });
+  if (form.dataset.outputs) data.append("output", form.dataset.outputs);
+  return send("GET", await submitInParts(form.dataset.operation, data, onUpload));
+}
+
+async function showAnswer(fresh, inputs) {
+  const hasNewFiles = !inputs.hasFilesOf(shown);
+  // Back goes to the last result, and not through each move of a slider.
+  goTo(await inputs.address(), hasNewFiles || !isLive);
+  shown = inputs;
+  display(fresh);
+  if (inputs.isExample) result.querySelector(".credit")?.append(JSON.parse(form.dataset.example).credit);
+  result.dispatchEvent(new CustomEvent("shown", { detail: { hasNewFiles } }));
+  if (hasNewFiles || !isLive) scrollTo({ top: 0, behavior: "smooth" });
+}
+
+/** The form stays until the job is done, so that a failure stands beside its field and nothing is picked again. */
+async function showJob(fresh, address) {
+  const formAddress = location.href;
+  goTo(address, true);
+  shown = null;
+  display(fresh);
+  result.dispatchEvent(new Event("emptied"));
+  view.ariaBusy = null;
+  scrollTo({ top: 0, behavior: "smooth" });
+  const job = await follow(result.querySelector("[data-job]"));
+  if (job.state === "done") await leave();
+  goTo(isRestoring ? form.action : formAddress, false);
+  if (job.state === "deleted") return;
+  result.replaceChildren(...(job.error ? [] : [element("p", { className: "note" }, "It was cancelled.")]));
+  if (job.error) throw new Problem(job.error);
+}
+
+function display(fresh) {
+  result.replaceChildren(...fresh.childNodes);
+  view.classList.remove("outdated");
+  reword(result, form);
+}
+
+/** A result that the address asked for takes that address's place, or Back would run it again. */
+function goTo(address, isNew) {
+  history[isNew && !isRestoring && address !== location.href ? "pushState" : "replaceState"](null, "", address);
+  here = location.pathname + location.search;
 }
 
 form.addEventListener("submit", (event) => {
   event.preventDefault();
-  const data = fieldsOf(form);
-  if (event.submitter?.name !== "output") return attempt(form, (onUpload) => show(data, onUpload));
-  data.append("output", event.submitter.value);
-  attempt(form, (onUpload) => download(form.dataset.api, data, { onUpload }));
+  submit();
 });
 
 form.addEventListener("change", () => {
-  if ("live" in form.dataset && latest && form.checkValidity()) form.requestSubmit();
+  if (isLive && form.checkValidity()) return submit();
+  if (shown) view.classList.add("outdated");
+  if (isLive && shown) form.reportValidity();
 });
 
-form.querySelector("[data-example]")?.addEventListener("click", async (event) => {
-  event.preventDefault();
-  const { response } = await send("GET", event.target.href);
-  setFiles(form.elements.file, [new File([response], event.target.href.split("/").pop())]);
-  form.requestSubmit();
-});
+addEventListener("popstate", () => location.pathname + location.search !== here && leave());
+supplyInputs(() => ({ data: shownData(), isExample: shown.isExample }));
 
-// Here the form's own request is more use than a job's address.
-result.addEventListener("click", (event) => {
-  if (!event.target.matches("[data-curl]")) return;
-  event.stopPropagation();
-  offerCurl(event.target, form.dataset.api, fieldsOf(form), Boolean(form.dataset.job));
-});
+if (isRestoring) submit(restore).finally(() => (isRestoring = false));

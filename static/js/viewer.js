@@ -1,11 +1,24 @@
-// A canvas that pans and zooms over a scene. It knows nothing of what is drawn on it.
+// A canvas that pans and zooms over a picture. It knows nothing of what is drawn on it.
+
+const LEAST_DRAG = 5; // pixels; less is a click from an unsteady hand
 
 export class Viewer {
-  /** `onDraw` paints, `onMoved` is told when the view has settled, and `onPick` gets clicks in scene pixels. */
-  constructor(canvas, width, height, { onDraw, onMoved, onPick }) {
-    Object.assign(this, { canvas, width, height, onDraw, onMoved, onPick, x: width / 2, y: height / 2, scale: 0 });
+  #pointers = new Map();
+  #hasDragged = false;
+  #isFitted = true;
+
+  /** `onDraw` paints, `onMoved` is told when the view has settled, and `onPick` gets clicks in the picture's pixels. */
+  constructor(canvas, width, height, { onDraw, onMoved = () => {}, onPick }) {
+    Object.assign(this, { canvas, width, height, onDraw, onMoved, onPick, x: width / 2, y: height / 2, scale: 1 });
     new ResizeObserver(() => this.#resize()).observe(canvas);
-    canvas.addEventListener("pointerdown", (event) => this.#drag(event));
+    canvas.addEventListener("pointerdown", (event) => this.#press(event));
+    canvas.addEventListener("pointermove", (event) => this.#drag(event));
+    canvas.addEventListener("pointerup", (event) => this.#release(event));
+    canvas.addEventListener("pointercancel", (event) => this.#release(event));
+    canvas.parentElement.querySelector(".zoom").addEventListener("click", ({ target }) => {
+      if (target.dataset.zoom === "0") this.fit();
+      else if (target.dataset.zoom) this.zoom(Number(target.dataset.zoom));
+    });
     canvas.addEventListener("keydown", (event) => this.#key(event));
     canvas.addEventListener("keyup", () => this.draw());
     canvas.addEventListener("wheel", (event) => {
@@ -37,6 +50,12 @@ export class Viewer {
     this.#move(x + (this.x - x) * kept, y + (this.y - y) * kept);
   }
 
+  /** Shows all of the picture, which may be a new one. */
+  fit(width = this.width, height = this.height) {
+    Object.assign(this, { width, height });
+    this.show([width / 2, height / 2], this.#whole);
+  }
+
   /** Puts a place of the scene in the middle. */
   show([x, y], scale = this.scale) {
     this.scale = scale;
@@ -62,11 +81,13 @@ export class Viewer {
   #resize() {
     this.canvas.width = this.canvas.clientWidth * devicePixelRatio;
     this.canvas.height = this.canvas.clientHeight * devicePixelRatio;
-    this.scale ||= this.#whole;
+    if (!this.canvas.clientWidth) return; // it is hidden
+    if (this.#isFitted) this.scale = this.#whole;
     this.#move(this.x, this.y);
   }
 
   #move(x, y) {
+    this.#isFitted = this.scale === this.#whole;
     this.x = Math.min(Math.max(x, 0.5), this.width - 0.5);
     this.y = Math.min(Math.max(y, 0.5), this.height - 0.5);
     this.draw();
@@ -74,21 +95,30 @@ export class Viewer {
     this.settling = setTimeout(this.onMoved, 80);
   }
 
-  #drag(down) {
-    const { x, y, canvas } = this;
-    let dragged = false;
-    canvas.setPointerCapture(down.pointerId);
-    canvas.onpointermove = ({ clientX, clientY }) => {
-      const [across, downwards] = [clientX - down.clientX, clientY - down.clientY];
-      dragged ||= Math.hypot(across, downwards) > 5;
-      if (dragged) this.#move(x - across / this.scale, y - downwards / this.scale);
-    };
-    canvas.onpointerup = canvas.onpointercancel = ({ type, offsetX, offsetY }) => {
-      canvas.onpointermove = canvas.onpointerup = canvas.onpointercancel = null;
-      const point = this.toScene(offsetX, offsetY);
-      const inside = point[0] >= 0 && point[1] >= 0 && point[0] < this.width && point[1] < this.height;
-      if (type === "pointerup" && !dragged && inside) this.onPick(point);
-    };
+  #press({ button, ctrlKey, pointerId, offsetX, offsetY }) {
+    if (button !== 0 || ctrlKey) return; // on a Mac, that opens the menu
+    this.#hasDragged = this.#pointers.size > 0;
+    this.#pointers.set(pointerId, [offsetX, offsetY]);
+    this.canvas.setPointerCapture(pointerId);
+  }
+
+  /** One pointer pans, and two pinch. */
+  #drag({ pointerId, offsetX: x, offsetY: y }) {
+    if (!this.#pointers.has(pointerId)) return;
+    const [lastX, lastY] = this.#pointers.get(pointerId);
+    this.#hasDragged ||= Math.hypot(x - lastX, y - lastY) > LEAST_DRAG;
+    if (!this.#hasDragged) return;
+    this.#pointers.set(pointerId, [x, y]);
+    const other = [...this.#pointers].find(([id]) => id !== pointerId)?.[1];
+    if (!other) return this.#move(this.x - (x - lastX) / this.scale, this.y - (y - lastY) / this.scale);
+    const apart = (fromX, fromY) => Math.max(Math.hypot(fromX - other[0], fromY - other[1]), 1);
+    this.zoom(apart(x, y) / apart(lastX, lastY), this.toScene(...other));
+  }
+
+  #release({ type, pointerId, offsetX, offsetY }) {
+    if (!this.#pointers.delete(pointerId) || this.#hasDragged || type !== "pointerup") return;
+    const [x, y] = this.toScene(offsetX, offsetY);
+    if (x >= 0 && y >= 0 && x < this.width && y < this.height) this.onPick([x, y]);
   }
 
   #key(event) {

@@ -4,6 +4,7 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect, sync_playwright
 
+from browsing import SCREENS
 from served import serving
 
 expect.set_options(timeout=60_000)
@@ -23,9 +24,25 @@ def browser():
 
 
 @pytest.fixture
-def page(browser):
-    """A tab on a new server. A console error, or a request to another host, fails the test."""
-    with serving() as server, browser.new_context(base_url=server.url) as context:
+def screen():
+    """`on_both_screens` overrides it."""
+    return "desktop"
+
+
+@pytest.fixture
+def server():
+    with serving() as running:
+        yield running
+
+
+@pytest.fixture
+def page(browser, server, screen):
+    """A tab on a new server. A console error, or a request to another host, fails the test.
+
+    Chromium logs each refusal as an error too: a test that expects one calls `page.faults.clear()`.
+    """
+    with browser.new_context(base_url=server.url, **SCREENS[screen]) as context:
+        context.set_default_timeout(60_000)
         tab, faults = context.new_page(), []
         tab.faults = faults
         tab.on("console", lambda message: message.type == "error" and faults.append(message.text))
@@ -36,7 +53,6 @@ def page(browser):
                 sent.url.startswith((server.url, "data:", "blob:")) or faults.append(sent.url)
             ),
         )
-        tab.on("dialog", lambda dialog: dialog.accept())
         tab.goto("/")
         yield tab
         assert faults == []
@@ -44,6 +60,8 @@ def page(browser):
 
 @pytest.fixture
 def accessible(page):
+    """Checks the page as it is, in the dark and in the light, and that it is no wider than the screen."""
+
     def check():
         for scheme in ("dark", "light"):
             page.emulate_media(color_scheme=scheme)
@@ -53,5 +71,6 @@ def accessible(page):
                 for v in found
                 if v["impact"] in ("serious", "critical")
             ] == []
+        assert page.evaluate("document.documentElement.scrollWidth") <= page.viewport_size["width"]
 
     return check

@@ -85,10 +85,14 @@ class Hair:
         tinted = cv2.transform(self.photo, blend)
         return np.asarray(cv2.copyTo(tinted, self.mask.view(np.uint8), self.photo.copy()), np.uint8)
 
+    def reduced(self) -> "Hair":
+        """As if the photo had the size at which its hair was found."""
+        height, width = self.logits.shape
+        return replace(self, picture=Picture(self.picture.pixels, (width, height)))
+
     def preview(self) -> Pixels:
         """Reduced, side by side: the hair marked, and the hair recoloured."""
-        height, width = self.logits.shape
-        small = replace(self, picture=Picture(self.picture.pixels, (width, height)))
+        small = self.reduced()
         return np.hstack([small.overlay(), small.recoloured()])
 
     def svg(self) -> bytes:

@@ -69,7 +69,11 @@ def roll_back(pipeline: str, reference: str) -> models.Model:
         if records.is_personal(name) or name == models.STARTER:
             raise Conflict(f"{name} has no earlier versions to go back to.")
         kept = records.read(name, model.version)
-        return records.save(name, model.manifest, model.files(), kept)
+        data = model.manifest.data | {
+            "rolled_back": {"from": models.versions(pipeline, name)[-1], "to": model.version}
+        }
+        manifest = model.manifest.model_copy(update={"data": data})
+        return records.save(name, manifest, model.files(), kept)
 
 
 @reserve.released()

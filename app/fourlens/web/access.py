@@ -3,11 +3,12 @@
 Each `Operation` states its own `scope`.
 """
 
+import re
 import sys
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from typing import Any, TypeVar
-from urllib.parse import urlsplit
+from urllib.parse import quote, urlsplit
 
 from flask import Flask, current_app, g, redirect, request, url_for
 from werkzeug import Response
@@ -30,7 +31,8 @@ _PROXY_HEADERS = (
     "HTTP_X_REAL_IP",
     "HTTP_VIA",
 )
-_LONGEST_SIGN_IN = 4096  # in bytes: anyone may send one, and it holds only a key
+_LONGEST_SIGN_IN = 2**15  # in bytes: anyone may send one, and it holds only a key and an address
+_LOCAL_PATH = re.compile(r"/\w[!-~]*")  # to a browser, `//` and `/\` begin another site's address
 _HEADERS = {
     "Content-Security-Policy": "default-src 'self'; img-src 'self' data: blob:; object-src 'none'; "
     "base-uri 'none'; form-action 'self'; frame-ancestors 'none'",
@@ -59,6 +61,7 @@ def register(app: Flask, loopback: bool, address: str) -> None:
         print(f"fourlens is starting. {link}", file=sys.stderr, flush=True)
 
     app.config["KEYLESS"] = keyless
+    app.add_template_global(asked_for)
     app.before_request(_check_access)
     app.after_request(_add_headers)
     app.add_url_rule("/signin", "signin", _sign_in, methods=["GET", "POST"])
@@ -161,12 +164,21 @@ def _add_headers(response: Response) -> Response:
     return response
 
 
+def asked_for() -> str:
+    """The page to go to after signing in."""
+    if request.endpoint == "signin":
+        return request.form.get("next", "")
+    query = request.query_string.decode("latin-1")
+    return quote(request.path) + (f"?{query}" if query else "")
+
+
 @needs(None)
 def _sign_in() -> Response:
     request.max_content_length = _LONGEST_SIGN_IN
     key = request.values.get("key", "").strip()
     landing = "home.index" if _scope_of_key(key) == "full" else "openapi.docs"
-    response = redirect(url_for(landing), 303)
+    is_here = _LOCAL_PATH.fullmatch(asked_for())
+    response = redirect(request.script_root + asked_for() if is_here else url_for(landing), 303)
     response.set_cookie(
         _COOKIE,
         sessions.start(key),

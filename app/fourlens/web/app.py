@@ -14,11 +14,14 @@ from fourlens.web import (
     filters,
     health,
     home,
+    job_pages,
     jobs,
     load,
     models,
     observability,
+    offers,
     openapi,
+    pages,
     uploads,
 )
 
@@ -39,7 +42,15 @@ def create_app(
     )
     app.json.sort_keys = False  # type: ignore[attr-defined]
     app.jinja_options = {"undefined": StrictUndefined, "trim_blocks": True, "lstrip_blocks": True}
-    app.jinja_env.globals["pipelines"] = PIPELINES
+    app.jinja_env.globals |= {
+        "pipelines": PIPELINES,
+        "pages": pages.PAGES,
+        "tabs": pages.TABS,
+        "front_page": pages.front_page,
+        "page_using": pages.page_using,
+        "file_name": offers.file_name,
+        "Offer": offers.Offer,
+    }
     app.jinja_env.filters |= filters.ALL
 
     observability.register(app)
@@ -50,9 +61,9 @@ def create_app(
     if background:
         app.extensions["dispatcher"] = Dispatcher()
         app.extensions["dispatcher"].start()
-    for module in (home, openapi, jobs, models):
+    for module in (home, openapi, jobs, job_pages, models):
         app.register_blueprint(module.blueprint)
     for pipeline in PIPELINES:
-        pages = importlib.import_module(f"fourlens.web.blueprints.{pipeline}")
-        app.register_blueprint(pages.blueprint)
+        module = importlib.import_module(f"fourlens.web.blueprints.{pipeline}")
+        app.register_blueprint(module.blueprint)
     return app

@@ -1,17 +1,16 @@
-"""Jobs, over REST and as pages."""
+"""Jobs over REST."""
 
-from typing import Any
-
-from flask import Blueprint, Response, render_template, request, url_for
+from flask import Blueprint, Response, request
 
 from fourlens.core import registry
 from fourlens.core.operation import MEDIA_TYPES
 from fourlens.core.reports import Report
+from fourlens.errors import Conflict
 from fourlens.jobs import submission
 from fourlens.jobs.submission import JobReport
 from fourlens.store import jobs
 from fourlens.web import rest, uploads
-from fourlens.web.access import needs, require
+from fourlens.web.access import require
 from fourlens.web.rest import route
 
 blueprint = Blueprint("jobs", __name__)
@@ -71,6 +70,16 @@ def result(job_id: str, output: str) -> Response:
     return rest.download(submission.result_path(jobs.find(job_id), output))
 
 
+@route(blueprint, "POST /jobs/<job_id>/again", "predict", suffixes=list(MEDIA_TYPES))
+def again(job_id: str) -> Response:
+    """Run a job's files and options again, for another `output`. It answers as its operation does."""
+    operation, files, options = submission.request_of(jobs.find(job_id))
+    require(operation.scope)
+    if operation.teaches:
+        raise Conflict("This job saved a model, and has no other output. Send it anew.")
+    return rest.respond(operation, files, options)
+
+
 @route(blueprint, "POST /jobs/<job_id>/cancel", "predict", answer=JobReport)
 def cancel(job_id: str) -> JobReport:
     """Stop a job that has not finished."""
@@ -82,17 +91,3 @@ def cancel(job_id: str) -> JobReport:
 def delete(job_id: str) -> None:
     """Delete a job with its uploads and results, stopping it if need be."""
     jobs.delete(jobs.find(job_id))
-
-
-@blueprint.get("/jobs/<job_id>")
-@needs("predict")
-def page(job_id: str) -> str:
-    job = jobs.find(job_id)
-    operation = registry.operation(job.operation)
-    shown: dict[str, Any] = {"report": None}
-    if job.state == "done":
-        saved = submission.result_path(job).read_bytes()
-        shown["report"] = operation.report.model_validate_json(saved)
-        urls = {name: url_for(".api_result", job_id=job.id, output=name) for name in job.outputs}
-        shown["pictures"] = {name: urls.get(name) for name in operation.outputs}
-    return render_template("job.html", job=submission.report(job), operation=operation, **shown)

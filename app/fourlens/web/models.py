@@ -1,7 +1,7 @@
 """Saved models, over REST and as pages."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 from flask import Blueprint, Response, render_template
 from flask.typing import ResponseReturnValue
@@ -13,7 +13,7 @@ from fourlens.core.reports import Saved
 from fourlens.errors import DamagedModel, InvalidOption, NotFound
 from fourlens.io import charts
 from fourlens.management import lifecycle
-from fourlens.management.lifecycle import History, Listings
+from fourlens.management.lifecycle import History, Listing, Listings
 from fourlens.runtime.scratch import Scratch
 from fourlens.store import models
 from fourlens.web import rest, uploads
@@ -97,7 +97,7 @@ def delete(pipeline: str, model: str) -> None:
 
 @blueprint.get("/models")
 def index() -> str:
-    return render_template("models/index.html", models=lifecycle.listings().models, problem=None)
+    return render_template("models/index.html", models=_newest_versions(), problem=None)
 
 
 @blueprint.get(_MODEL_PATH)
@@ -112,12 +112,24 @@ def page(pipeline: str, model: str) -> ResponseReturnValue:
         return render_template("models/damaged.html", version=version, **shown), error.status
 
 
+def _newest_versions() -> list[tuple[Listing, Saved | None]]:
+    """None for one that is damaged."""
+
+    def newest(listing: Listing) -> Saved | None:
+        with suppress(DamagedModel, NotFound):
+            return Saved.of(models.find(listing.pipeline, listing.name))
+        return None
+
+    return [(listing, newest(listing)) for listing in lifecycle.listings().models]
+
+
 def _render_history(pipeline: str, model: str) -> str:
     found = history(pipeline, model)
     card = models.find(pipeline, model).folder / "CARD.md"
-    text = card.read_text("utf-8") if card.exists() else None
+    text = card.read_text("utf-8", "replace") if card.exists() else None
+    in_use = max(models.versions(pipeline, models.plain_name(model)), default=None)
     with _showing_scores(model):
-        return render_template("models/model.html", history=found, card=text)
+        return render_template("models/model.html", history=found, card=text, in_use=in_use)
 
 
 @contextmanager

@@ -2,7 +2,7 @@
 
 import base64
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import replace
 from typing import Any
 
 from flask import Blueprint, redirect, render_template, request, url_for
@@ -10,65 +10,67 @@ from flask.typing import ResponseReturnValue
 
 from fourlens.core import registry
 from fourlens.core.fields import fields
-from fourlens.core.operation import MEDIA_TYPES, Operation, Output, Result
+from fourlens.core.operation import MEDIA_TYPES, Operation, Result
 from fourlens.core.options import Options
 from fourlens.errors import FourlensError, TooLong
 from fourlens.jobs import submission
 from fourlens.store import models
-from fourlens.web import load, rest, uploads
+from fourlens.web import load, offers, rest, uploads
 from fourlens.web.access import has_full_access, needs
+from fourlens.web.declarations import Control, Page, Tab
 from fourlens.web.errors import problem_of, wants_page
 
-
-@dataclass(frozen=True)
-class Page:
-    """Its result is drawn by the template that is named after its operation."""
-
-    operation: Operation
-    title: str
-    button: str
-    first_fields: Sequence[str] = ()
-    """The others are folded away."""
-    pictures: Sequence[str] = ()
-    """The outputs that the result shows."""
-    downloads: Sequence[str] = ()
-    """What else a job makes, since it cannot be asked later."""
-    pair: tuple[str, str] | None = None
-    """The titles of two pickers, where it takes two files."""
-    live: bool = False
-    """The result follows each change to the form."""
-    script: str | None = None
-    missing_methods: Callable[[], Sequence[str]] = tuple
-    """The methods that are not installed, and so are not offered."""
-    models: Callable[[], Sequence[str]] | None = None
-    """The models to offer, if not all."""
+PAGES: dict[str, Page] = {}
+"""By the name of their operation."""
+TABS: dict[str, list[Tab]] = {}
+"""For each pipeline. The first is where its links lead."""
 
 
 def pipeline_blueprint(
-    pipeline: str, pages: Sequence[Page], more_tabs: Mapping[str, str] | None = None
+    pipeline: str, views: Sequence[Page | Tab], controls: Mapping[str, Control]
 ) -> Blueprint:
-    """The first of the `pages` is the pipeline's front page. `more_tabs` maps other views to titles."""
+    """`views` has a page for each operation, and a tab for each other view that should have one."""
     blueprint = Blueprint(pipeline, __name__)
     for operation in registry.load(pipeline).operations:
         rest.add_operation(blueprint, operation)
-    front, *others = pages
-    blueprint.add_url_rule(f"/{pipeline}", "index", view_of(front), methods=["GET", "POST"])
-    tabs = {"index": front.title, **(more_tabs or {})}
-    for page in others:
-        path, endpoint = f"/{page.operation.name}", page.operation.verb
-        blueprint.add_url_rule(path, endpoint, view_of(page), methods=["GET", "POST"])
-        tabs[endpoint] = page.title
-    blueprint.context_processor(lambda: {"pipeline": pipeline, "tabs": tabs})
+    TABS[pipeline] = tabs = []
+    for view in views:
+        if isinstance(view, Tab):
+            tabs.append(view)
+            continue
+        operation = view.operation
+        PAGES[operation.name] = replace(view, controls={**controls, **view.controls})
+        path = f"/{operation.name}" if tabs else f"/{pipeline}"
+        blueprint.add_url_rule(path, operation.verb, view_of(operation), methods=["GET", "POST"])
+        if view.is_tab:
+            tabs.append(Tab(operation.verb, view.title))
+    if isinstance(views[0], Tab):
+        blueprint.add_url_rule(f"/{pipeline}", "front", lambda: redirect(front_page(pipeline)))
+    blueprint.context_processor(lambda: {"pipeline": pipeline})
     return blueprint
 
 
-def view_of(page: Page) -> Callable[[], ResponseReturnValue]:
-    @needs(page.operation.scope)
+def front_page(pipeline: str, **query: Any) -> str:
+    return url_for(f"{pipeline}.{TABS[pipeline][0].endpoint}", **query)
+
+
+def page_using(pipeline: str, model: str) -> str:
+    """The address of the first page that takes a model, with that one chosen."""
+    operations = (page.operation for page in PAGES.values() if page.is_tab)
+    operation = next(
+        o for o in operations if o.pipeline == pipeline and "model" in fields(o.options)
+    )
+    return url_for(f"{pipeline}.{operation.verb}", model=model)
+
+
+def view_of(operation: Operation) -> Callable[[], ResponseReturnValue]:
+    @needs(operation.scope)
     def view() -> ResponseReturnValue:
+        page = PAGES[operation.name]
         if request.method != "POST":
             return _render(page)
         try:
-            return _answer(page, uploads.options(page.operation.options))
+            return _answer(page, uploads.options(operation.options))
         except FourlensError as error:
             if not wants_page():
                 raise
@@ -83,30 +85,33 @@ def _answer(page: Page, options: Options) -> ResponseReturnValue:
     if not operation.always_job:
         try:
             with load.admitted(), load.time_limited():
+                options = operation.pinned(options)  # downloads then come from the same version
                 result = operation.run(files, options)
-                pictures = {
-                    name: _data_url(operation.outputs[name], result) for name in page.pictures
-                }
-                return _render(page, report=result.report, pictures=pictures)
+                inputs = [file.name for file in files]
+                return _render(
+                    page,
+                    pictures=_draw_pictures(page, result),
+                    report=result.report,
+                    options=options,
+                    inputs=inputs,
+                    offers=offers.of_request(page, inputs),
+                )
         except TooLong:
             pass  # it becomes a job
-    outputs = [*page.pictures, *page.downloads]
-    if operation is not page.operation:  # the page names the outputs for a photo
-        outputs = list(operation.more_outputs)[:1]
-    job = submission.submit(operation, files, options, outputs)
-    return redirect(url_for("jobs.page", job_id=job.id), 303)
+    job = submission.submit(operation, files, options, PAGES[operation.name].job_outputs)
+    return redirect(url_for("job_pages.show", job_id=job.id), 303)
 
 
 def _render(page: Page, **shown: Any) -> str:
     operation = page.operation
-    context = {"problem": None, "report": None, "job": None, **shown}
     return render_template(
-        "operation.html",
+        [f"{operation.name}_form.html", "operation.html"],
         page=page,
         operation=operation,
         fields=fields(operation.options),
+        controls=page.controls,
         models=_offered_models(page),
-        **context,
+        **{"problem": None, "report": None, "job": None, **shown},
     )
 
 
@@ -117,8 +122,16 @@ def _offered_models(page: Page) -> list[str] | None:
     return list(page.models() if page.models else models.names(page.operation.pipeline))
 
 
-def _data_url(output: Output, result: Result) -> str:
-    """Pictures travel inside the page, so that the server keeps nothing."""
-    assert output.encode
-    encoded = base64.b64encode(output.encode(result)).decode()
-    return f"data:{MEDIA_TYPES[output.suffix]};base64,{encoded}"
+def _draw_pictures(page: Page, result: Result) -> dict[str, str]:
+    """They travel inside the page, so that the server keeps nothing."""
+    drawn = page.draw(result) if page.draw else {}
+    pictures = {name: _data_url(content, ".jpg") for name, content in drawn.items()}
+    for name in page.pictures:
+        output = page.operation.outputs[name]
+        assert output.encode
+        pictures[name] = _data_url(output.encode(result), output.suffix)
+    return pictures
+
+
+def _data_url(content: bytes, suffix: str) -> str:
+    return f"data:{MEDIA_TYPES[suffix]};base64,{base64.b64encode(content).decode()}"

@@ -14,6 +14,7 @@ from fourlens.web import metrics
 _M_ARENA_MAX = -8  # from glibc's malloc.h
 _THREADS = 128  # slow uploads and waits for jobs each hold one, beside the requests at work
 _SILENT_SECONDS = 120  # a worker that shows no life for this long is replaced
+_LONGEST_ADDRESS = 8190  # gunicorn's most: a result's address holds its options, such as 200 clicks
 _SHUTDOWN_SECONDS = 50  # for requests under way to finish
 
 
@@ -37,6 +38,7 @@ def gunicorn_settings() -> dict[str, Any]:
         "threads": _THREADS,
         "timeout": _SILENT_SECONDS,
         "graceful_timeout": _SHUTDOWN_SECONDS,
+        "limit_request_line": _LONGEST_ADDRESS,
         "control_socket_disable": True,
     }
 

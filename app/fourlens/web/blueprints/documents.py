@@ -14,24 +14,49 @@ from fourlens.jobs.submission import JobReport, submit
 from fourlens.training.launcher import can_train_networks
 from fourlens.web import rest
 from fourlens.web.access import needs
-from fourlens.web.pages import Page, pipeline_blueprint
+from fourlens.web.declarations import Control, Download, Page
+from fourlens.web.pages import pipeline_blueprint
 from fourlens.web.rest import route
 
+_CONTROLS = {
+    name: Control(name.replace("_", " ").capitalize())
+    for operation in api.PIPELINE.operations
+    for name in ("file", *operation.options.model_fields)
+}
 blueprint = pipeline_blueprint(
     "documents",
     [
-        Page(api.CLASSIFY, "Classify", "Tell the types", ["model", "split"], ["preview"], ["csv"]),
-        Page(api.SORT, "Sort a batch", "Sort", ["model", "split", "searchable", "rename"]),
+        Page(
+            api.CLASSIFY,
+            "Classify",
+            "Tell the types",
+            first_fields=["model", "split"],
+            pictures=["preview"],
+            downloads=[Download("csv", "Table (CSV)", "types")],
+        ),
+        Page(
+            api.SORT,
+            "Sort a batch",
+            "Sort",
+            first_fields=["model", "split", "searchable", "rename"],
+        ),
         Page(
             api.TRAIN,
             "Teach your types",
             "Train",
-            ["everyday", "describe", "name"],
+            first_fields=["everyday", "describe", "name"],
             missing_methods=lambda: () if can_train_networks() else ("cnn",),
         ),
-        Page(api.EVALUATE, "Judge a model", "Judge", ["model"], ["chart", "mistakes"]),
-        Page(api.COMPARE, "Compare classifiers", "Compare", ["method", "words"]),
+        Page(
+            api.EVALUATE,
+            "Judge a model",
+            "Judge",
+            first_fields=["model"],
+            pictures=["chart", "mistakes"],
+        ),
+        Page(api.COMPARE, "Compare classifiers", "Compare", first_fields=["method", "words"]),
     ],
+    _CONTROLS,
 )
 
 _BATCH = "/documents/batches/<job_id>"

@@ -17,7 +17,8 @@ from fourlens.io.labels import Label
 from fourlens.store import models
 from fourlens.web import rest
 from fourlens.web.access import has_full_access
-from fourlens.web.pages import Page, pipeline_blueprint, view_of
+from fourlens.web.declarations import Control, Download, Page, Tab
+from fourlens.web.pages import pipeline_blueprint, view_of
 from fourlens.web.rest import route
 
 
@@ -25,29 +26,43 @@ def _missing() -> Sequence[str]:
     return () if dlib_network.is_installed() else ("deep",)
 
 
-_IDENTIFY = Page(
-    api.IDENTIFY,
-    "Who is here?",
-    "Say who",
-    ["model"],
-    ["annotated"],
-    script="naming",
-    models=storage.names,
-)
-_DETECT = view_of(Page(api.DETECT, "", "Find the faces", [], ["annotated"], script="naming"))
-
+_CONTROLS = {
+    name: Control(name.replace("_", " ").capitalize())
+    for operation in api.PIPELINE.operations
+    for name in ("file", *operation.options.model_fields)
+}
 blueprint = pipeline_blueprint(
     "faces",
     [
-        _IDENTIFY,
-        Page(api.TRAIN, "Enrol a folder", "Enrol", ["name", "method"], missing_methods=_missing),
+        Page(
+            api.IDENTIFY,
+            "Who is here?",
+            "Say who",
+            first_fields=["model"],
+            pictures=["annotated"],
+            models=storage.names,
+        ),
+        Tab("people", "People"),
+        Page(api.DETECT, "Find faces", "Find the faces", is_tab=False, pictures=["annotated"]),
+        Page(api.ENROL, "Enrol", "Enrol", is_tab=False, first_fields=["name", "person"]),
+        Page(api.PRETRAIN, "Train the networks", "Train", is_tab=False, first_fields=["name"]),
+        Page(
+            api.TRAIN,
+            "Enrol a folder",
+            "Enrol",
+            first_fields=["name", "method"],
+            missing_methods=_missing,
+        ),
         Page(
             api.ALBUM,
             "Album",
             "Go through the album",
-            ["model"],
-            ["groups"],
-            ["csv", "xmp"],
+            first_fields=["model"],
+            pictures=["groups"],
+            downloads=[
+                Download("csv", "Table (CSV)", "faces"),
+                Download("xmp", "XMP sidecars", "sidecars", ahead=True),
+            ],
             models=storage.names,
         ),
         Page(
@@ -61,12 +76,12 @@ blueprint = pipeline_blueprint(
             api.EVALUATE,
             "Judge",
             "Judge",
-            ["method", "cropped"],
-            ["chart", "ranks", "confusions", "fisherfaces"],
+            first_fields=["method", "cropped"],
+            pictures=["chart", "ranks", "confusions", "fisherfaces"],
             missing_methods=_missing,
         ),
     ],
-    {"people": "People"},
+    _CONTROLS,
 )
 
 _GALLERY = "/faces/galleries/<model>"
@@ -99,9 +114,9 @@ class Renaming(Naming, Whom):
 
 @blueprint.before_request
 def _only_find_faces_without_a_gallery() -> ResponseReturnValue | None:
-    asks_for_names = request.endpoint != "faces.index" or request.form.get("model")
+    asks_for_names = request.endpoint != "faces.identify" or request.form.get("model")
     if not asks_for_names and has_full_access() and not storage.names():
-        return _DETECT()
+        return view_of(api.DETECT)()
     return None
 
 
@@ -197,11 +212,3 @@ def people() -> str:
         method=_method_of(name) if name in names else None,
         has_deep=dlib_network.is_installed(),
     )
-
-
-blueprint.add_url_rule(
-    "/faces/enrol",
-    "enrol",
-    view_of(Page(api.ENROL, "", "Enrol", ["name", "person"])),
-    methods=["GET", "POST"],
-)

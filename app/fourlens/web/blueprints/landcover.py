@@ -29,9 +29,15 @@ from fourlens.landcover.workbench import kept_scenes, synthetic, views
 from fourlens.landcover.workbench.kept_sample import KeptSample
 from fourlens.runtime.admission import without_estimates
 from fourlens.web import rest, uploads
-from fourlens.web.pages import Page, pipeline_blueprint
+from fourlens.web.declarations import Control, Download, Page, Tab
+from fourlens.web.pages import pipeline_blueprint
 from fourlens.web.rest import route
 
+_CONTROLS = {
+    name: Control(name.replace("_", " ").capitalize())
+    for operation in api.PIPELINE.operations
+    for name in ("file", *operation.options.model_fields)
+}
 blueprint = pipeline_blueprint(
     "landcover",
     [
@@ -39,26 +45,58 @@ blueprint = pipeline_blueprint(
             api.CLASSIFY,
             "Map a scene",
             "Make the map",
-            ["labels", "model", "method"],
-            ["preview", "sweep"],
-            ["geotiff", "qml"],
+            first_fields=["labels", "model", "method"],
+            pictures=["preview", "sweep"],
+            downloads=[
+                Download("geotiff", "Map (GeoTIFF)", "map"),
+                Download("qml", "QGIS style", "map", ahead=True),
+            ],
         ),
-        Page(api.TRAIN, "Save a model", "Train", ["labels", "name"]),
-        Page(api.EVALUATE, "Judge a map", "Judge", ["labels", "test_labels", "model"], ["chart"]),
+        Tab("scenes", "Label a scene"),
+        Page(api.TRAIN, "Save a model", "Train", first_fields=["labels", "name"]),
+        Page(
+            api.EVALUATE,
+            "Judge a map",
+            "Judge",
+            first_fields=["labels", "test_labels", "model"],
+            pictures=["chart"],
+        ),
         Page(
             api.COMPARE,
             "Compare dates",
             "Compare",
-            ["label", "model"],
-            ["png"],
-            ["geotiff"],
-            ("The earlier map", "The later map"),
+            first_fields=["label", "model"],
+            pictures=["png"],
+            downloads=[Download("geotiff", "Change map (GeoTIFF)", "change")],
+            pair=("The earlier map", "The later map"),
         ),
-        Page(api.SAMPLE, "Draw a sample", "Draw", ["size"], downloads=["csv", "gpkg"]),
-        Page(api.ESTIMATE, "Estimate areas", "Estimate", ["labels"], downloads=["csv"]),
-        Page(api.RIVERS, "Trace rivers", "Trace", ["label"], ["png"], ["gpkg"]),
+        Page(
+            api.SAMPLE,
+            "Draw a sample",
+            "Draw",
+            first_fields=["size"],
+            downloads=[
+                Download("csv", "Points (CSV)", "sample"),
+                Download("gpkg", "Points (GeoPackage)", "sample"),
+            ],
+        ),
+        Page(
+            api.ESTIMATE,
+            "Estimate areas",
+            "Estimate",
+            first_fields=["labels"],
+            downloads=[Download("csv", "Areas (CSV)", "areas")],
+        ),
+        Page(
+            api.RIVERS,
+            "Trace rivers",
+            "Trace",
+            first_fields=["label"],
+            pictures=["png"],
+            downloads=[Download("gpkg", "Rivers (GeoPackage)", "rivers")],
+        ),
     ],
-    {"scenes": "Label a scene"},
+    _CONTROLS,
 )
 
 _SCENE = "/landcover/scenes/<scene_id>"
