@@ -28,14 +28,18 @@ class Offer:
 
 
 def file_name(inputs: Sequence[str], noun: str, suffix: str) -> str:
-    """After what the inputs' names have in common: their folder, or a scene's name before its bands."""
+    stem = common_stem(inputs)
+    return f"{stem}-{noun}{suffix}" if stem else f"{noun}{suffix}"
+
+
+def common_stem(inputs: Sequence[str]) -> str:
+    """What the inputs' names have in common: their folder, or a scene's name before its bands."""
     paths = [PurePosixPath(name) for name in inputs]
     names = [path.parts[0] if len(paths) > 1 and path.parent.name else path.stem for path in paths]
     columns = zip(*(re.split(r"([\W_])", name) for name in names), strict=False)
     shared = "".join(words[0] for words in takewhile(lambda words: len(set(words)) == 1, columns))
     stem = names[0] if names and len(shared) < _SHORTEST_STEM else shared
-    stem = _UNFIT.sub("_", stem)[:_LONGEST_STEM].strip(" ._-")
-    return f"{stem}-{noun}{suffix}" if stem else f"{noun}{suffix}"
+    return _UNFIT.sub("_", stem)[:_LONGEST_STEM].strip(" ._-")
 
 
 def of_request(page: Page, inputs: Sequence[str]) -> list[Offer]:
