@@ -42,7 +42,7 @@ def test_every_link_leads_somewhere_on_this_server(client):
 @pytest.mark.parametrize(
     ("path", "files", "fields"),
     [
-        ("/landcover", [SCENE], {"labels": LABELS, "model": "", "bands": ""}),
+        ("/landcover/classify", [SCENE], {"labels": LABELS, "model": "", "bands": ""}),
         ("/landcover/evaluate", [SCENE], {"labels": LABELS}),
         ("/faces", [PHOTO], {}),
         ("/documents", [made.stack([made.page("letter"), made.page("table")])], {}),

@@ -28,6 +28,7 @@ _UNTOLD = (
     "compare two maps of one `model` and the same options as fourlens wrote them, or the two scenes."
 )
 _CHANGES = Legend(["neither", "gained", "lost", "kept"], [_NEITHER, _GAINED, _LOST, _KEPT])
+CHANGE_COLOURS = dict(zip(_CHANGES.names, _CHANGES.colours(), strict=True))
 
 
 @dataclass(frozen=True)
@@ -68,7 +69,8 @@ class Change:
             for i, name in enumerate(self.names)
         ]
         unobserved = area(table.sum(axis=(1, 2)) - seen.sum(axis=(1, 2)))
-        return ChangeReport(classes=classes, unobserved=unobserved, notes=self.notes)
+        label = self.names[self.shown]
+        return ChangeReport(label=label, classes=classes, unobserved=unobserved, notes=self.notes)
 
     def write_geotiff(self, path: Path) -> None:
         geotiff.write_classes(path, self.grid, _CHANGES, self._find_changes())

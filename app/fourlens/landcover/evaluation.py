@@ -24,7 +24,7 @@ from fourlens.numeric.arrays import Floats, Integers, Mask
 from fourlens.runtime.deadline import checked
 
 _SURE = 0.8  # a label between two classes is not wrong, so only a clear preference is a doubt
-_MOST_LISTED = 100  # doubts, and pairs of classes: nobody checks more
+_MOST_PAIRS = 100  # of classes: they are saved with a model, and 250 classes have 31,125
 
 
 @dataclass(frozen=True)
@@ -153,12 +153,16 @@ def _judge(trial: _Trial, prepared: PreparedScenes, basis: Basis, notes: list[st
     scores = agreement(
         trial.truth[tested], trial.predicted[tested], names, labelled.weights[tested]
     )
+    pairs = _measure_separability(prepared.classifier)
+    if len(pairs) > _MOST_PAIRS:
+        cut = f"Of the {len(pairs):,} pairs of classes, the {_MOST_PAIRS} most alike are listed."
+        notes = [*notes, cut]
     return Judgement(
         **dict(scores),
         basis=basis,
         context=prepared.classifier.context is not None,
         counts=labelled.counts,
-        separability=_measure_separability(prepared.classifier),
+        separability=pairs[:_MOST_PAIRS],
         doubtful=_find_doubts(trial, names),
         notes=[*labelled.notes, *notes],
     )
@@ -181,7 +185,7 @@ def _find_doubts(trial: _Trial, names: list[str]) -> list[Doubt]:
         for group, first, chance in zip(groups, firsts, chances, strict=True)
         if trial.is_tested[first] and chance.argmax() != truth[first] and chance.max() > _SURE
     ]
-    return sorted(doubts, key=lambda doubt: -doubt.probability)[:_MOST_LISTED]
+    return sorted(doubts, key=lambda doubt: -doubt.probability)
 
 
 def _measure_separability(classifier: Classifier) -> list[Separability]:
@@ -194,4 +198,4 @@ def _measure_separability(classifier: Classifier) -> list[Separability]:
         pairs.append(
             Separability(labels=(names[a], names[b]), jeffries_matusita=round(distance, 3))
         )
-    return sorted(pairs, key=lambda pair: pair.jeffries_matusita)[:_MOST_LISTED]
+    return sorted(pairs, key=lambda pair: pair.jeffries_matusita)

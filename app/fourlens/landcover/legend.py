@@ -2,7 +2,7 @@
 
 import itertools
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -19,6 +19,7 @@ REJECTED = 254
 MAX_CLASSES = 250
 """Their indices fit in a byte beside those two."""
 REJECTED_COLOUR, UNLIKE_COLOUR = (110, 110, 110), (255, 0, 200)
+HEX_COLOUR = "^#[0-9a-fA-F]{6}$"
 _LARGEST_CODE = 2**31 - 3  # int32, with two codes to spare
 
 _WATER = "water|river|lake|sea$|flood|pond"
@@ -42,6 +43,8 @@ _USUAL_COLOURS = {
 class Legend:
     names: list[str]
     codes: list[int]
+    own_colours: Sequence[str | None] = ()
+    """Those that a person chose, in the same order. The other classes get one by their names."""
 
     def __post_init__(self) -> None:
         """Names also come from stored models and other maps' tags, and go into XML and fonts."""
@@ -49,9 +52,11 @@ class Legend:
         for name, code in zip(map(tidy_label, self.names), self.codes, strict=True):
             names.append(f"{name} ({code})" if name in names else name)
         object.__setattr__(self, "names", names)
+        if not all(re.fullmatch(HEX_COLOUR, colour) for colour in filter(None, self.own_colours)):
+            raise ValueError("a colour is not written as #rrggbb")
 
     @classmethod
-    def of(cls, ids: Mapping[str, int | None]) -> Self:
+    def of(cls, ids: Mapping[str, int | None], own_colours: Sequence[str | None] = ()) -> Self:
         """Classes keep the user's ids. Those without one get the lowest that are free."""
         if len(ids) > MAX_CLASSES:
             raise TooLarge(
@@ -70,7 +75,8 @@ class Legend:
                     "labels",
                 )
         free = (code for code in itertools.count(1) if code not in owners)
-        return cls(list(ids), [next(free) if code is None else code for code in ids.values()])
+        codes = [next(free) if code is None else code for code in ids.values()]
+        return cls(list(ids), codes, own_colours)
 
     def index(self, label: str, field: str) -> int:
         """The class that the user means by a name, in any letter case, or by a code."""
@@ -102,11 +108,14 @@ class Legend:
     def colour_table(self) -> Pixels:
         """`(256, 4)`: the RGBA colour for each value of a map."""
         table = np.zeros((256, 4), np.uint8)
-        usual = dict(_USUAL_COLOURS)
+        colours = zip(range(len(self.names)), self.own_colours, strict=False)
+        own = {index: tuple(bytes.fromhex(colour[1:])) for index, colour in colours if colour}
+        usual = {key: rgb for key, rgb in _USUAL_COLOURS.items() if rgb not in own.values()}
         spare = np.array([distinct_colour(n) for n in range(MAX_CLASSES)])
         gaps = np.full(len(spare), np.inf)  # from each spare colour to the nearest one in use
-        for index, name in enumerate(self.names):
-            table[index] = *usual.pop(_find_meaning(name), spare[gaps.argmax()]), 255
+        for index in sorted(range(len(self.names)), key=lambda index: index not in own):
+            meaning = _find_meaning(self.names[index])
+            table[index] = *(own.get(index) or usual.pop(meaning, spare[gaps.argmax()])), 255
             gaps = np.minimum(gaps, np.abs(spare - table[index, :3]).sum(axis=1))
         table[REJECTED] = *REJECTED_COLOUR, 255
         return table

@@ -20,7 +20,7 @@ from fourlens.landcover.reports import BandChoice
 from fourlens.numeric.arrays import Floats
 from fourlens.store import models
 
-_LEAST_TOTAL, _MOST_TOTAL = 0.98, 1.001  # of given priors: people round a third to 0.33
+_LEAST_TOTAL, MOST_TOTAL = 0.98, 1.001  # of given priors: people round a third to 0.33
 
 
 @dataclass(frozen=True)
@@ -94,6 +94,7 @@ class Classifier:
             labels=self.legend.names,
             options={
                 "codes": self.legend.codes,
+                "colours": self.legend.own_colours,
                 "bands": self.bands,
                 "priors": self.given_priors,
                 "context": context is not None,
@@ -133,13 +134,14 @@ class Classifier:
             float(manifest.data["unlike_share"]),
             arrays.get("class_baselines"),
         )
+        codes = list(map(int, manifest.options["codes"]))
         context = None
         if manifest.options.get("context"):
             context = ContextRule(arrays["slopes"], arrays["intercepts"], arrays["trusted"])
             context.check_shapes(len(arrays["means"]))
         return cls(
             method=choose_method(manifest.method),
-            legend=Legend(manifest.labels, list(map(int, manifest.options["codes"]))),
+            legend=Legend(manifest.labels, codes, manifest.options.get("colours", ())),
             signatures=Signatures(stretch, degrees, arrays["means"], arrays["whiteners"]),
             bands=bands,
             given_priors=manifest.options["priors"],
@@ -175,6 +177,6 @@ def _merge_priors(legend: Legend, given: Mapping[str, float], estimated: Floats)
     if len(fixed) < len(given):
         raise InvalidOption("The `priors` name one class twice. Give it one share.", "priors")
     total = sum(fixed.values())
-    if total > _MOST_TOTAL or (len(fixed) == len(estimated) and total < _LEAST_TOTAL):
+    if total > MOST_TOTAL or (len(fixed) == len(estimated) and total < _LEAST_TOTAL):
         raise InvalidOption(f"The `priors` add up to {total:g}. Make that 1.", "priors")
     return complete_priors(fixed, estimated)

@@ -212,12 +212,17 @@ class ViewOptions(Options):
     bands: Listed[Annotated[int, Field(ge=1)]] = Field([], max_length=3)
     """Three bands to show as red, green and blue, from 1."""
     priors: Priors = {}
-    """Class shares, such as water:0.3. By default estimated."""
+    """Class shares, such as water:0.3. By default, those that are kept with the scene."""
+
+
+class ImportOptions(LabelOptions):
+    labels: Files = Field(min_length=1)
+    """Points or polygons of each class: CSV, GeoJSON, GeoPackage, shapefile or a label raster."""
 
 
 class SampleExportOptions(Options):
-    format: Literal["csv", "geotiff"] = "csv"
-    """The points with their classes, or the map that they were drawn from."""
+    format: Literal["csv", "geotiff", "areas"] = "csv"
+    """The points with their classes, the map that they were drawn from, or the estimate as CSV."""
 
 
 class ExportOptions(Options):

@@ -1,6 +1,5 @@
 """What a caller gets, and the labels of a kept scene, which a caller also sends."""
 
-from contextlib import suppress
 from typing import Annotated, Any, Literal, Self, TypeAlias
 
 from pydantic import AfterValidator, Field
@@ -8,9 +7,10 @@ from pydantic import AfterValidator, Field
 from fourlens.core.reports import Report
 from fourlens.core.scores import Agreement
 from fourlens.io.labels import tidy_label
-from fourlens.landcover.options import LONGEST_SIDE
+from fourlens.landcover.legend import HEX_COLOUR
+from fourlens.landcover.options import LONGEST_SIDE, Share
 
-_LONGEST_NAME = 200  # of a class
+LONGEST_NAME = 200  # of a class
 
 Coordinate = Annotated[float, Field(ge=-float(LONGEST_SIDE), le=float(LONGEST_SIDE))]
 
@@ -129,6 +129,8 @@ class ClassChange(Report):
 
 
 class ChangeReport(Report):
+    label: str | None = None
+    """The class whose change the pictures show."""
     classes: list[ClassChange]
     unobserved: Area
     """Not seen, or rejected, on at least one date."""
@@ -222,18 +224,22 @@ class RiverReport(Report):
 
 def _tidy_class_name(text: str) -> str:
     """Tidying can lengthen a name, and what is stored must be read again."""
-    if not (name := tidy_label(text)[:_LONGEST_NAME].strip()):
+    if not (name := tidy_label(text)[:LONGEST_NAME].strip()):
         raise ValueError("give the class a name")
     return name
 
 
-ClassName = Annotated[str, Field(max_length=_LONGEST_NAME), AfterValidator(_tidy_class_name)]
+ClassName = Annotated[str, Field(max_length=LONGEST_NAME), AfterValidator(_tidy_class_name)]
+Colour = Annotated[str, Field(pattern=HEX_COLOUR), AfterValidator(str.lower)]
+Ring = Annotated[list[tuple[Coordinate, Coordinate]], Field(min_length=3)]
 
 
 class Shape(Report):
     label: ClassName
     points: list[tuple[Coordinate, Coordinate]] = Field(min_length=1)
     """In pixels: one for a point, or three and more around a polygon."""
+    holes: list[Ring] = Field([], exclude_if=lambda holes: not holes)
+    """In a polygon."""
 
 
 class Labels(Report):
@@ -241,23 +247,38 @@ class Labels(Report):
     shapes: list[Shape] = []
 
 
+class KeptLabels(Labels):
+    colours: list[Colour] = []
+    """In the order of `classes`. A class that has none is given one."""
+    priors: dict[ClassName, Share] = {}
+    """Those that a person set. The others are estimated."""
+
+
 class LabelChange(Report):
-    add: Labels = Labels()
+    """Its parts act in this order. To send it again does no harm."""
+
+    rename: dict[ClassName, ClassName] = {}
+    """From old names to new ones. A class that takes the name of another is merged into it."""
     remove: Labels = Labels()
     """Shapes as they were added, and classes. A class stays while it has shapes."""
-
-    def apply_to(self, labels: Labels) -> Labels:
-        shapes = list(labels.shapes)
-        for shape in self.remove.shapes:
-            with suppress(ValueError):  # somebody else has removed it already
-                shapes.remove(shape)
-        unwanted = set(self.remove.classes) - {shape.label for shape in shapes}
-        classes = [name for name in labels.classes if name not in unwanted]
-        return Labels(classes=[*classes, *self.add.classes], shapes=[*shapes, *self.add.shapes])
+    add: Labels = Labels()
+    """Shapes that are there already are left out."""
+    colours: dict[ClassName, Colour] = {}
+    priors: dict[ClassName, Share] | None = None
+    """In place of all that were set."""
+    order: list[ClassName] = []
+    """Classes to put first. Their order gives them their codes."""
 
 
-class ColouredLabels(Labels):
-    colours: list[str]
+class ImportedLabels(Report):
+    added: KeptLabels
+    """The classes and shapes that the scene did not have."""
+    notes: list[str]
+
+
+class UsedPriors(Report):
+    priors: dict[str, float]
+    """Of each class that has labels, whether set or estimated."""
 
 
 class Answer(Report):

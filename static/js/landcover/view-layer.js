@@ -1,26 +1,22 @@
 // One picture of a kept scene, as the server draws it for the part that is in view.
 
-import { send } from "./http.js";
+import { Problem, patiently, send } from "../http.js";
+import { coalesced, url } from "./bench.js";
 
 export class ViewLayer {
-  #request;
+  /** Why there is no picture, if one was asked for. */
+  problem = null;
+  picture = null;
   #window;
 
-  /** `onProblem` is told why a picture could not be had. */
-  constructor(url, viewer, onProblem) {
-    Object.assign(this, { url, viewer, onProblem });
-  }
-
-  /** Fetches it for the present view, or with no `query`, clears it. A late answer to an earlier request is dropped. */
-  async fetch(query) {
-    const request = (this.#request = Symbol());
-    const view = this.viewer.view;
-    const reply = query && (await send("GET", `${this.url}/view?${new URLSearchParams({ ...view, ...query })}`).catch((problem) => void this.onProblem(problem.message)));
-    const picture = reply && (await createImageBitmap(reply.response));
-    if (this.#request !== request) return;
-    this.picture = picture;
-    this.#window = view.window;
-    this.viewer.draw();
+  /** `query` gives what to ask for, or nothing for no picture. `onFetched` is told of each answer. */
+  constructor(viewer, query, onFetched) {
+    this.viewer = viewer;
+    this.refresh = coalesced(async () => {
+      await this.#fetch(query());
+      viewer.draw();
+      onFetched();
+    });
   }
 
   draw(context, opacity = 1) {
@@ -30,7 +26,17 @@ export class ViewLayer {
     context.drawImage(this.picture, ...this.viewer.toScreen(x, y), across * this.viewer.scale, down * this.viewer.scale);
     context.globalAlpha = 1;
   }
-}
 
-/** The query for the scene itself, in the bands that the page has chosen. */
-export const chosenBands = () => ({ bands: [...document.querySelectorAll(".bands select")].map((select) => select.value) });
+  async #fetch(query) {
+    const { view } = this.viewer;
+    try {
+      const reply = query && (await patiently(() => send("GET", `${url}/view?${new URLSearchParams({ ...view, ...query })}`)));
+      this.picture = reply && (await createImageBitmap(reply.response));
+      this.#window = view.window;
+      this.problem = null;
+    } catch (problem) {
+      if (!(problem instanceof Problem)) throw problem;
+      Object.assign(this, { picture: null, problem });
+    }
+  }
+}

@@ -6,12 +6,14 @@ from typing import Any, NamedTuple, TypeAlias
 
 from fourlens.errors import InvalidOption, UnusableExamples
 from fourlens.io.labels import tidy_label
+from fourlens.landcover.legend import HEX_COLOUR
 
 Columns: TypeAlias = Mapping[str, Sequence[Any]]
 
 FILE_NAME = "filename"
 _NAME_COLUMNS = ("class", "label", "classname", "landcover", "cname", "category")
 _ID_COLUMNS = ("classid", "classvalue", "classcode", "code", "cid", "class", "label", "id")
+_COLOUR_COLUMNS = ("colour", "color")
 SPREADSHEET_ERROR = re.compile(r"#(N/A|[A-Z/0]+[!?])")
 _NOT_A_NUMBER = {"na", "n/a", "nan", "null", "inf"}
 
@@ -20,6 +22,7 @@ class ClassLabel(NamedTuple):
     name: str
     """Empty where a row has none."""
     code: int | None
+    colour: str | None = None
 
 
 def column_key(column: str) -> str:
@@ -45,10 +48,12 @@ def read_class_labels(
     if column is None:
         return None
     names = texts[column]
-    if all(parse_integer(name) is not None for name in names if name):
-        return [ClassLabel(name, parse_integer(name)) for name in names]
-    ids = _find_ids(names, texts, drop_clashes=bool(chosen))
-    return [ClassLabel(name, ids.get(name, parse_integer(name))) for name in names]
+    are_codes = all(parse_integer(name) is not None for name in names if name)
+    ids = {} if are_codes else _find_ids(names, texts, drop_clashes=bool(chosen))
+    colours = _find_colours(names, texts)
+    return [
+        ClassLabel(name, ids.get(name, parse_integer(name)), colours.get(name)) for name in names
+    ]
 
 
 def parse_integer(text: str) -> int | None:
@@ -106,6 +111,12 @@ def _find_ids(names: list[str], texts: dict[str, list[str]], drop_clashes: bool)
         if len(ids) == len(pairs) and (distinct > 1 or column != "id"):
             return {} if drop_clashes and distinct < len(ids) else ids
     return {}
+
+
+def _find_colours(names: list[str], texts: dict[str, list[str]]) -> dict[str, str]:
+    cells = next((texts[column] for column in _COLOUR_COLUMNS if column in texts), [])
+    pairs = zip(names, cells, strict=False)
+    return {name: cell.lower() for name, cell in pairs if re.fullmatch(HEX_COLOUR, cell)}
 
 
 def _has_words(values: list[str]) -> bool:

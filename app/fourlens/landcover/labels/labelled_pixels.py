@@ -58,7 +58,7 @@ def collect_labels(
     numbers, homes = (
         np.array([(n, s) for n, s, mark in marks if mark.label.name], int).reshape(-1, 2).T
     )
-    legend, indices = _build_legend(named)
+    legend, indices = build_legend(named)
     sizes = [len(mark.pixels) for mark in named]
     if not any(sizes):
         raise UnusableExamples(f"{files[0].name} labels no pixel of the scene.", "labels")
@@ -126,21 +126,23 @@ def _number_marks(by_scene: Sequence[Sequence[Mark]]) -> list[tuple[int, int, Ma
     return sorted(found, key=lambda entry: entry[0])
 
 
-def _build_legend(named: list[Mark]) -> tuple[Legend, Integers]:
+def build_legend(named: Sequence[Mark]) -> tuple[Legend, Integers]:
     """The classes in order of appearance, and each mark's. "Water." and "water" are one class."""
     spellings: dict[str, str] = {}
     for name, _ in Counter(mark.label.name for mark in named).most_common():
         spellings.setdefault(name_key(name), name)
     names = [spellings[name_key(mark.label.name)] for mark in named]
     ids: dict[str, int | None] = dict.fromkeys(names)
+    colours: dict[str, str | None] = dict.fromkeys(names)
     for name, mark in zip(names, named, strict=True):
         code = mark.label.code
         if code is not None and ids[name] not in (None, code):
             message = f"The class {name!r} has the id {ids[name]}, but {code} on {mark.origin}."
             raise UnusableExamples(f"{message} Give it one id.", "labels")
         ids[name] = ids[name] if code is None else code
+        colours[name] = colours[name] or mark.label.colour
     order = {name: index for index, name in enumerate(ids)}
-    return Legend.of(ids), np.array([order[name] for name in names], int)
+    return Legend.of(ids, list(colours.values())), np.array([order[name] for name in names], int)
 
 
 def name_key(name: str) -> str:

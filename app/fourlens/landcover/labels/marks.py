@@ -52,6 +52,8 @@ class Mark:
     """How many labelled pixels each of `pixels` stands for."""
     unthinned: Masks | None = None
     """Gives every pixel of the polygon or raster, where `pixels` may be only some."""
+    geometry: Any = None
+    """A feature's own, in columns and rows."""
 
 
 def read_marks(
@@ -182,10 +184,10 @@ def _from_layer(
         pixels, step = (_NOWHERE, 1) if shape is None else _rasterise(shape, grid)
         pixels, origin = pixels[grid.holds(pixels)], f"feature {number} of {layer.name}"
         if step == 1:
-            yield Mark(label, pixels, origin)
+            yield Mark(label, pixels, origin, geometry=shape)
         else:
             weight = step ** int(shapely.get_dimensions(shape))
-            yield Mark(label, pixels, origin, weight, partial(_masks, shape, grid))
+            yield Mark(label, pixels, origin, weight, partial(_masks, shape, grid), shape)
 
 
 def _rasterise(shape: Any, grid: Grid) -> tuple[Integers, int]:

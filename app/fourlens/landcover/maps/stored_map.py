@@ -5,12 +5,13 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
+from rasterio.enums import ColorInterp
 from rasterio.windows import Window
 
 from fourlens.errors import InvalidOption, Mismatch
 from fourlens.io.sources import Source
 from fourlens.landcover.algorithms.bayes_rule import UNOBSERVED
-from fourlens.landcover.legend import MAX_CLASSES, REJECTED, Legend
+from fourlens.landcover.legend import MAX_CLASSES, REJECTED, Legend, format_colour
 from fourlens.landcover.maps import geotiff
 from fourlens.landcover.scenes import formats, rasters, sidecars
 from fourlens.landcover.scenes.alignment import open_codes
@@ -41,6 +42,8 @@ class StoredMap:
         band = scene.bands[0]
         with formats.open_dataset(band.raster.path) as dataset:
             tags = dataset.tags(band.index)
+            has_palette = dataset.colorinterp[band.index - 1] == ColorInterp.palette
+            palette = dataset.colormap(band.index) if has_palette else {}
         codes = ((tag.removeprefix(geotiff.CLASS_TAG), name) for tag, name in tags.items())
         names = {int(code): name for code, name in codes if code.lstrip("-").isdecimal()}
         text = tags.get(geotiff.REJECTED_TAG, "")
@@ -51,7 +54,8 @@ class StoredMap:
         names = names or {code: str(code) for code in _find_codes(scene)}
         if not 0 < len(names) <= MAX_CLASSES:
             raise _not_a_map(scene)
-        legend = Legend(list(names.values()), list(names))
+        colours = [format_colour(palette[code][:3]) if code in palette else None for code in names]
+        legend = Legend(list(names.values()), list(names), colours)
         return cls(scene, legend, rejected, tags.get(geotiff.MODEL_TAG))
 
     @classmethod

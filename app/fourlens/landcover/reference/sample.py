@@ -82,7 +82,7 @@ class Strata:
 
 @dataclass(frozen=True)
 class Sample:
-    grid: Grid
+    land: StoredMap
     report: SampleReport
     pixels: Integers
     """`(points, 2)` columns and rows, in the order of their numbers."""
@@ -90,6 +90,10 @@ class Sample:
     """Each one's place in the report's."""
     answers: Sequence[str | None] = ()
     """The classes that it has been given so far."""
+
+    @property
+    def grid(self) -> Grid:
+        return self.land.grid
 
     def encode_csv(self) -> bytes:
         places = [{"col": column, "row": row} for column, row in self.pixels.tolist()]
@@ -141,7 +145,7 @@ def draw_sample(strata: Strata, options: SampleOptions) -> Sample:
     digest = hashlib.sha256(counts.astype("<i8").tobytes()).hexdigest()[:_DIGEST_DIGITS]
     draw = f"n{options.size}-m{options.fewest}-s{options.seed}-{digest}"
     report = SampleReport(draw=draw, points=len(rows), strata=strata.describe(sizes))
-    return Sample(strata.land.grid, report, np.column_stack([columns, rows]), own)
+    return Sample(strata.land, report, np.column_stack([columns, rows]), own)
 
 
 def parse_draw(draw: str) -> SampleOptions | None:

@@ -12,11 +12,12 @@ from fourlens.io.sources import Source
 from fourlens.landcover import api
 from fourlens.landcover.maps.geotiff import write_map
 from fourlens.landcover.maps.stored_map import StoredMap
-from fourlens.landcover.options import ClassifyOptions, SampleOptions
+from fourlens.landcover.options import SampleOptions
 from fourlens.landcover.reference.answers import Answers
 from fourlens.landcover.reference.estimation import estimate_areas
 from fourlens.landcover.reference.sample import Sample
 from fourlens.landcover.reports import AreaReport, KeptSampleReport, SampleReport
+from fourlens.landcover.workbench import mapping
 from fourlens.landcover.workbench.kept_scenes import KeptScene
 from fourlens.runtime.scratch import atomic_write
 from fourlens.store import home, reserve
@@ -50,14 +51,13 @@ class KeptSample:
         scene = self.scene
         self._check_none()
         home.check_room()
-        chosen = ClassifyOptions(labels=[scene.geojson()], context=scene.report.context)
         with tempfile.TemporaryDirectory(dir=home.folder("tmp")) as scratch:
             try:
-                write_map(api.classify(scene.source, chosen), path := Path(scratch, _MAP))
+                write_map(mapping.map_scene(scene), path := Path(scratch, _MAP))
             except TooLong as error:
                 raise TooLarge(
                     "The scene is too large to map in one request. Download its map, and draw the "
-                    "sample from that with `landcover sample`."
+                    "sample from that file."
                 ) from error
             sample = api.sample(path, options)
             record = _Record(
@@ -96,9 +96,9 @@ class KeptSample:
         )
 
     def csv(self) -> bytes:
-        record, grid = self._read(), StoredMap.open(Source.of(self.map_path)).grid
+        record, land = self._read(), StoredMap.open(Source.of(self.map_path))
         pixels, strata = np.array(record.pixels), np.array(record.strata)
-        return Sample(grid, record.drawn, pixels, strata, record.answers).encode_csv()
+        return Sample(land, record.drawn, pixels, strata, record.answers).encode_csv()
 
     @reserve.released()
     def delete(self) -> None:

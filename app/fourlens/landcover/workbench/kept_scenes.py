@@ -18,17 +18,18 @@ from fourlens.io.labels import tidy_label
 from fourlens.io.sources import Source
 from fourlens.io.spreadsheets import csv_bytes
 from fourlens.landcover.labels.marks import read_marks
-from fourlens.landcover.legend import Legend
 from fourlens.landcover.options import LabelOptions, SceneOptions
-from fourlens.landcover.reports import ColouredLabels, LabelChange, Labels, SceneReport
+from fourlens.landcover.reports import KeptLabels, LabelChange, SceneReport
 from fourlens.landcover.scenes.antimeridian import to_degrees
 from fourlens.landcover.scenes.composites import choose_rgb
 from fourlens.landcover.scenes.opening import open_scene
-from fourlens.landcover.workbench import pyramid
+from fourlens.landcover.workbench import pyramid, synthetic
+from fourlens.landcover.workbench.label_changes import apply_change, colours_of, complete
 from fourlens.runtime.scratch import atomic_write
 from fourlens.store import home, reserve
 
 _ID_BYTES = 12  # too many to guess
+_EXAMPLE_ID = "e" * 2 * _ID_BYTES
 
 
 @dataclass(frozen=True)
@@ -44,30 +45,33 @@ class KeptScene:
     def source(self) -> Source:
         return Source(f"{self.report.name}.tif", self.raster_path)
 
-    def labels(self) -> ColouredLabels:
-        return _add_colours(Labels.model_validate_json((self.folder / "labels.json").read_bytes()))
+    def labels(self) -> KeptLabels:
+        stored = KeptLabels.model_validate_json((self.folder / "labels.json").read_bytes())
+        return complete(stored)  # those of release 0.1.0 have no colours
 
-    def save_labels(self, labels: Labels) -> ColouredLabels:
+    def save_labels(self, labels: KeptLabels) -> KeptLabels:
         """Replace all of the labels."""
         with self.locked():
             return _store_labels(labels, self.folder)
 
-    def change_labels(self, change: LabelChange) -> ColouredLabels:
-        """Add and remove some labels, and keep whatever others have saved meanwhile."""
+    def change_labels(self, change: LabelChange) -> KeptLabels:
+        """Keep whatever others have saved meanwhile."""
         with self.locked():
-            return _store_labels(change.apply_to(self.labels()), self.folder)
+            return _store_labels(apply_change(self.labels(), change), self.folder)
 
-    def geojson(self) -> Source:
-        """In degrees, where the scene has a coordinate system."""
+    def geojson(self, labels: KeptLabels | None = None) -> Source:
+        """Its labels with their colours. In degrees, where the scene has a coordinate system."""
         grid = pyramid.open_pyramid(self.source).scene.grid
-        labels, features = self.labels(), []
+        labels, features = labels or self.labels(), []
+        colours = colours_of(labels)
         for shape in sorted(labels.shapes, key=lambda shape: labels.classes.index(shape.label)):
-            points = grid.to_map(np.array(shape.points))
-            geometry = shapely.Polygon(points) if len(points) > 2 else shapely.Point(points[0])
+            points, *holes = (grid.to_map(np.array(ring)) for ring in (shape.points, *shape.holes))
+            is_polygon = len(points) > 2
+            geometry = shapely.Polygon(points, holes) if is_polygon else shapely.Point(points[0])
             features.append(
                 {
                     "type": "Feature",
-                    "properties": {"class": shape.label},
+                    "properties": {"class": shape.label, "colour": colours[shape.label]},
                     "geometry": to_degrees(geometry, grid).__geo_interface__,
                 }
             )
@@ -100,22 +104,37 @@ class KeptScene:
             yield
 
 
-def create(files: list[Source], options: SceneOptions) -> KeptScene:
+def create(name: str, files: list[Source], options: SceneOptions) -> KeptScene:
+    return _create(secrets.token_hex(_ID_BYTES), name, files, options, KeptLabels())
+
+
+def example() -> KeptScene:
+    """There is one, which is made when it is first asked for, and again once it is deleted."""
+    with home.locked("scenes"):
+        with suppress(NotFound):
+            return find(_EXAMPLE_ID)
+        source, labels = synthetic.make_scene()
+        return _create(_EXAMPLE_ID, source.path.stem, [source], SceneOptions(), labels)
+
+
+def _create(
+    scene_id: str, name: str, files: list[Source], options: SceneOptions, labels: KeptLabels
+) -> KeptScene:
     home.check_room()
     scene, bands, _ = open_scene(files, options)
     report = SceneReport(
-        id=secrets.token_hex(_ID_BYTES),
-        name=tidy_label(files[0].path.stem),
+        id=scene_id,
+        name=tidy_label(name),
         width=scene.extent.width,
         height=scene.extent.height,
         bands=scene.band_names,
-        shown_bands=[band + 1 for band in choose_rgb(scene.band_names)],
+        shown_bands=_choose_shown(scene.band_names),
         notes=scene.notes,
         context=None,
     )
     with tempfile.TemporaryDirectory(dir=home.folder("tmp")) as scratch:
         draft = KeptScene(Path(scratch, "draft"), report)
-        _store_labels(Labels(), draft.folder)
+        _store_labels(labels, draft.folder)
         pyramid.write_pyramid(scene, bands.names, draft.raster_path)
         (draft.folder / "scene.json").write_text(report.model_dump_json(), "utf-8")
         for path in (*draft.folder.iterdir(), draft.folder):
@@ -136,11 +155,17 @@ def find(scene_id: str) -> KeptScene:
 def _read_report(folder: Path) -> SceneReport:
     """A damaged one still gives a scene that can be listed and deleted."""
     try:
-        return SceneReport.model_validate_json((folder / "scene.json").read_bytes())
+        report = SceneReport.model_validate_json((folder / "scene.json").read_bytes())
     except ValidationError:
         note = "This scene's record is damaged. Export its labels, delete it and upload it again."
         facts = {"width": 0, "height": 0, "bands": [], "shown_bands": [], "notes": [note]}
         return SceneReport.model_validate({"id": folder.name, "name": "damaged", **facts})
+    # Release 0.1.0 knew true colour by fewer names.
+    return report.model_copy(update={"shown_bands": _choose_shown(report.bands)})
+
+
+def _choose_shown(band_names: list[str]) -> list[int]:
+    return [band + 1 for band in choose_rgb(band_names)]
 
 
 @contextmanager
@@ -168,16 +193,11 @@ def _not_found(scene_id: str) -> NotFound:
     return NotFound(f"There is no scene {scene_id!r}. Upload it again.")
 
 
-def _add_colours(labels: Labels) -> ColouredLabels:
-    """With each class listed once. Too many classes are refused."""
-    legend = Legend.of(dict.fromkeys([*labels.classes, *(shape.label for shape in labels.shapes)]))
-    return ColouredLabels(classes=legend.names, shapes=labels.shapes, colours=legend.colours())
-
-
-def _store_labels(labels: Labels, folder: Path) -> ColouredLabels:
-    coloured = _add_colours(labels)
+def _store_labels(labels: KeptLabels, folder: Path) -> KeptLabels:
+    """With every colour, so that no class changes its own when others come and go."""
+    labels = complete(labels)
     with atomic_write(folder / "labels.json") as draft:
-        draft.write_text(coloured.model_dump_json(exclude={"colours"}), "utf-8")
+        draft.write_text(labels.model_dump_json(), "utf-8")
         home.flush(draft)
     home.flush(folder)
-    return coloured
+    return labels

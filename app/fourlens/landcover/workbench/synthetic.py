@@ -9,7 +9,7 @@ import rasterio
 from affine import Affine
 
 from fourlens.io.sources import Source
-from fourlens.landcover.reports import Labels, Shape
+from fourlens.landcover.reports import KeptLabels, Shape
 from fourlens.numeric.arrays import Floats, Integers
 
 _SIDE = 512
@@ -25,7 +25,7 @@ _POINTS_A_CLASS = 5
 _PURE_SIDE = 7  # pixels around a labelled point that are all of its class
 
 
-def make_scene() -> tuple[Source, Labels]:
+def make_scene() -> tuple[Source, KeptLabels]:
     """The scene, and a few labelled points of each class."""
     rng = np.random.default_rng(7)
     classes = _make_classes(rng)
@@ -65,10 +65,10 @@ def _make_relief(cells: int, rng: np.random.Generator) -> Floats:
     return np.asarray(cv2.resize(coarse, (_SIDE, _SIDE), interpolation=cv2.INTER_CUBIC), float)
 
 
-def _pick_labels(classes: Integers, rng: np.random.Generator) -> Labels:
+def _pick_labels(classes: Integers, rng: np.random.Generator) -> KeptLabels:
     shapes = []
     for index, name in enumerate(_SPECTRA):
         pure = cv2.erode((classes == index).view(np.uint8), np.ones((_PURE_SIDE, _PURE_SIDE)))
         for row, column in rng.choice(np.argwhere(pure), _POINTS_A_CLASS):
             shapes.append(Shape(label=name, points=[(column + 0.5, row + 0.5)]))
-    return Labels(classes=list(_SPECTRA), shapes=shapes)
+    return KeptLabels(classes=list(_SPECTRA), shapes=shapes)

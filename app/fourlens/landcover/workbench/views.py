@@ -8,14 +8,13 @@ from rasterio.windows import Window
 
 from fourlens.errors import InvalidOption
 from fourlens.landcover.algorithms.bayes_rule import BayesRule
-from fourlens.landcover.api import classify
-from fourlens.landcover.legend import UNLIKE_COLOUR, Legend
+from fourlens.landcover.legend import UNLIKE_COLOUR
 from fourlens.landcover.maps.land_map import LandMap
-from fourlens.landcover.options import ClassifyOptions, ViewOptions
+from fourlens.landcover.options import ViewOptions
 from fourlens.landcover.scenes.composites import draw_composite
 from fourlens.landcover.scenes.grid import Grid
 from fourlens.landcover.scenes.scene import Scene, Tile
-from fourlens.landcover.workbench import pyramid
+from fourlens.landcover.workbench import mapping, pyramid
 from fourlens.landcover.workbench.kept_scenes import KeptScene
 from fourlens.numeric.arrays import Floats, Pixels
 
@@ -33,19 +32,14 @@ def draw_view(kept: KeptScene, options: ViewOptions) -> Pixels:
     if options.layer == "scene":
         return _draw_scene(scene, sample, tile, options.bands or kept.report.shown_bands)
 
-    chosen = ClassifyOptions(
-        labels=[kept.geojson()], priors=options.priors, context=kept.report.context
-    )
-    land = classify(kept.source, chosen)
+    land = mapping.map_scene(kept, priors=options.priors)
     if land.classifier.context and window.width * window.height <= _MOST_EXACT_PIXELS:
         classes, confidence = _map_exactly(land, window, shape)
     else:
         rule = BayesRule(land.classifier.signatures, land.priors, *scene.calibration)
         classes, confidence = rule.classify(tile.numbers, graded=True)
-    if options.layer == "doubt":
-        picture = _draw_doubt(confidence)
-    else:
-        picture = _draw_classes(classes, land.legend, kept.labels().classes)
+    colours = land.legend.colour_table()
+    picture = _draw_doubt(confidence) if options.layer == "doubt" else colours[classes]
     picture[confidence == 0] = *UNLIKE_COLOUR, 255
     picture[tile.hidden] = 0
     return picture
@@ -94,12 +88,3 @@ def _draw_doubt(confidence: Pixels) -> Pixels:
     picture = np.full((*confidence.shape, 4), (*_DOUBT_COLOUR, 0), np.uint8)
     picture[..., 3] = np.interp(confidence, (_DOUBTFUL, 100), (255, 0))
     return picture
-
-
-def _draw_classes(classes: Pixels, mapped: Legend, all_names: list[str]) -> Pixels:
-    """A class keeps its colour while others have no labels yet."""
-    legend = Legend.of(dict.fromkeys(all_names))
-    indices = [legend.index(name, "labels") for name in mapped.names]
-    table = np.zeros((256, 4), np.uint8)
-    table[: len(indices)] = legend.colour_table()[indices]
-    return table[classes]
