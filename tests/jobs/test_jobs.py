@@ -51,9 +51,17 @@ def test_a_job_gives_the_answer_that_a_request_would(client, dispatcher):
             client, "hair/segment", PHOTO, prefer="respond-async", output="mask", method="textbook"
         ),
     )
-    assert "Delete the job" in client.get(f"/jobs/{job['id']}").text
+    assert 'download="me-mask.png"' in client.get(f"/jobs/{job['id']}").text
     result = client.get(f"/api/v1/jobs/{job['id']}/results/mask", buffered=True)
     assert result.data == post(client, "hair/segment", PHOTO, output="mask", method="textbook").data
+
+
+def test_a_job_is_run_again_for_another_output_unless_it_teaches(client):
+    job = post(client, "hair/segment", PHOTO, prefer="respond-async", method="textbook").json
+    again = post(client, f"jobs/{job['id']}/again", output="svg")
+    assert again.data == post(client, "hair/segment", PHOTO, output="svg", method="textbook").data
+    job = post(client, "documents/train", *made.pages(), name="own").json
+    assert post(client, f"jobs/{job['id']}/again").status_code == 409
 
 
 def test_waiting_for_several_outputs_gives_the_zip_that_a_request_would(client, dispatcher):

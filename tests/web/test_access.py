@@ -44,6 +44,16 @@ def test_a_configured_key_holds_on_loopback_too(configure, tmp_path, setting):
     assert client.get("/").status_code == 401
 
 
+@pytest.mark.parametrize(
+    ("asked_for", "landing"),
+    [("/hair?colour=red", "/hair?colour=red")]
+    + [(other, "/") for other in ("//a.example", "/\\a.example", "https://a.example", "/\t/a", "")],
+)
+def test_signing_in_leads_only_to_this_server(configure, asked_for, landing):
+    configure(api_key="key")
+    assert exposed().post("/signin", data={"key": "key", "next": asked_for}).location == landing
+
+
 def test_a_predict_key_cannot_teach_and_a_revoked_one_does_nothing():
     client, headers = exposed(), bearer(keys.create("app", "predict"))
     assert client.post("/api/v1/hair/segment", headers=headers).status_code == 422

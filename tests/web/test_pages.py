@@ -4,9 +4,12 @@ import html
 import re
 
 import pytest
+from flask import url_for
 
 import made
+from fourlens.core import registry
 from fourlens.io.sources import Source
+from fourlens.web.pages import PAGES
 
 HTML = {"Accept": "text/html"}
 PHOTO = made.saved(made.portrait()[0], "me.png")
@@ -55,6 +58,16 @@ def test_each_page_shows_its_result_as_a_picture(client, path, files, fields):
     assert reply.status_code == 200
     assert '<img src="data:image/' in reply.text
     assert "<i>" not in reply.text
+
+
+@pytest.mark.parametrize("pipeline", registry.PIPELINES)
+def test_each_operation_has_a_page_that_names_no_option_as_programs_do(client, pipeline):
+    for operation in registry.load(pipeline).operations:
+        assert PAGES[operation.name].lead, operation.name
+        with client.application.test_request_context():
+            path = url_for(f"{pipeline}.{operation.verb}")
+        coded = re.findall(r"<code>([^<=]+)", client.get(path, headers=HTML).text)
+        assert set(coded) & {"file", *operation.options.model_fields} == set(), path
 
 
 def test_an_error_stands_beside_its_field_and_the_input_is_kept(client):
