@@ -21,7 +21,8 @@ from fourlens.runtime.admission import need_time
 from fourlens.runtime.deadline import checked
 from fourlens.runtime.scratch import Scratch
 
-_SECONDS_A_CORNER = 2.5e-4  # at a top left; in a speckled map, most start a polygon
+_SECONDS_A_POLYGON = 2.5e-4
+_SECONDS_A_CORNER = 3e-6  # at a top left, of which a slanting edge has one for each pixel
 _BENT_SEGMENT = 16  # pixels; a longer edge would cut across the bend of a grid
 
 
@@ -67,14 +68,27 @@ def _trace_polygons(land: LandMap) -> Iterator[tuple[Any, dict[str, Any]]]:
 
 
 def _number_pieces(land: LandMap, numbered: Pixels) -> Iterator[tuple[Window, Pixels]]:
-    """Tracing costs by the polygon, and GDAL cannot be stopped in it, so they are estimated first."""
-    corners = 0
+    """GDAL cannot be stopped while it traces, so its time is estimated first."""
+    seconds = 0.0
     for piece in land.pieces():
         numbers = np.asarray(cv2.LUT(piece.classes, numbered), np.uint8)
-        own, above, before = numbers[1:, 1:], numbers[:-1, 1:], numbers[1:, :-1]
-        corners += int(np.count_nonzero((own != above) & (own != before) & (own > 0)))
-        need_time(corners * _SECONDS_A_CORNER, "Tracing so speckled a map, without more `smooth`,")
+        seconds += _SECONDS_A_POLYGON * _count_polygons(numbers)
+        seconds += _SECONDS_A_CORNER * _count_corners(numbers)
+        need_time(seconds, "Tracing so speckled a map, without more `smooth`,")
         yield piece.window, numbers
+
+
+def _count_polygons(numbers: Pixels) -> int:
+    """Pixels that touch only at a corner are apart, as they are for GDAL."""
+    present = np.flatnonzero(np.bincount(numbers.ravel())[1:]) + 1
+    masks = ((numbers == number).view(np.uint8) for number in present.tolist())
+    # OpenCV counts the ground as a component.
+    return sum(cv2.connectedComponents(mask, connectivity=4)[0] - 1 for mask in masks)
+
+
+def _count_corners(numbers: Pixels) -> int:
+    own, above, before = numbers[1:, 1:], numbers[:-1, 1:], numbers[1:, :-1]
+    return int(np.count_nonzero((own != above) & (own != before) & (own > 0)))
 
 
 def _bend(shape: Any, grid: Grid) -> Any:
