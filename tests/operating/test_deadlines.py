@@ -2,6 +2,7 @@
 
 import json
 import time
+from types import SimpleNamespace
 
 import numba
 import numpy as np
@@ -10,11 +11,11 @@ import pytest
 import heavy
 import made
 from fourlens import faces
-from fourlens.errors import TooLong
+from fourlens.errors import Busy, TooLong
 from fourlens.faces.galleries import checks, intake, storage
 from fourlens.io.sources import Source
 from fourlens.landcover.maps import polygons
-from fourlens.runtime import deadline, progress, threads
+from fourlens.runtime import admission, deadline, progress, threads
 
 
 def post(client, route, *files, **fields):
@@ -50,6 +51,21 @@ def test_loops_stop_at_the_deadline(loop):
         [time.sleep(0.01) for _ in loop([0.01] * 99)]
 
 
+@pytest.mark.parametrize(("waited", "error"), [(5, TooLong), (19, Busy)])
+def test_time_that_went_on_waiting_for_memory_is_no_sign_of_long_work(monkeypatch, waited, error):
+    now = [time.monotonic()]
+    monkeypatch.setattr(deadline, "time", SimpleNamespace(monotonic=lambda: now[-1]))
+    budget = admission.Budget(size=100, most_requests=2)
+    budget._changed.wait_for = lambda *_: now.append(now[-1] + waited) or True
+    with budget.request(), deadline.watching(lambda: False, 45):
+        admission.need_memory(100)
+        with budget.request():
+            admission.need_memory(100)
+        now.append(now[0] + 46)
+        with pytest.raises(error):
+            deadline.check()
+
+
 def test_compiling_is_not_held_against_a_request(client):
     with deadline.watching(lambda: False, 0.5):
         time.sleep(0.5)
@@ -68,9 +84,27 @@ def test_a_speckled_map_is_refused_before_it_is_traced(client, monkeypatch):
     )
 
 
+def test_a_smooth_map_with_slanting_edges_is_traced(client):
+    rows, columns = np.indices((2000, 2000))
+    is_odd = (rows + columns) // 20 % 2
+    noise = np.random.default_rng(0).integers(0, 9, (4, 2000, 2000), np.uint8)
+    bands = (50 + 100 * is_odd).astype(np.uint8) + noise
+    points = [(("even", "odd")[is_odd[0, x]], x, 0) for x in range(200)]
+    labels = made.upload(made.table(points))
+    reply = post(client, "landcover/classify", made.geotiff(bands), labels=labels, output="geojson")
+    assert reply.status_code == 200
+    assert len(json.loads(reply.data)["features"]) == 200
+
+
+def test_polygons_are_counted_as_they_are_traced():
+    numbers = np.random.default_rng(0).choice(np.uint8([0, 1, 2, 250]), (40, 50))
+    traced = list(polygons.features.shapes(numbers, numbers > 0))
+    assert polygons._count_polygons(numbers) == len(traced)
+
+
 @pytest.mark.parametrize("output", ["geojson", "gpkg"])
 def test_tracing_is_stopped_where_its_estimate_was_wrong(client, monkeypatch, configure, output):
-    monkeypatch.setattr(polygons, "_SECONDS_A_CORNER", 0)
+    monkeypatch.setattr(polygons, "need_time", lambda *_: None)
     configure(max_request_seconds=1)
     assert speckled_map(client, 7000, output).json["type"] == "urn:fourlens:too-long"
 

@@ -1,8 +1,10 @@
 import io
 import os
 import signal
+import subprocess
 import sys
 import time
+from contextlib import ExitStack
 
 import numpy as np
 import pillow_heif
@@ -11,7 +13,7 @@ from PIL import Image
 
 import heavy
 import made
-from fourlens.errors import TooLarge, TooLong, UnreadableFile
+from fourlens.errors import Busy, TooLarge, TooLong, UnreadableFile
 from fourlens.io.pages import extract, open_pages
 from fourlens.io.pictures import read_picture
 from fourlens.io.sources import Source
@@ -42,6 +44,60 @@ def test_a_decoder_stays_warm_and_is_replaced_when_it_dies():
     os.kill(second := run(os.getpid), signal.SIGKILL)
     until(lambda: not any(one.pid == second and one.is_alive() for one in POOL.decoders))
     assert run(os.getpid) not in (first, second)
+
+
+@pytest.mark.parametrize("name", ["SIGSEGV", "SIGBUS", "SIGILL", "SIGFPE", "SIGTRAP"])
+def test_a_crash_is_the_files_doing(name):
+    with pytest.raises(UnreadableFile, match="it crashed its decoder"):
+        run(exec, f"import signal as s; s.signal(s.{name}, s.SIG_DFL); s.raise_signal(s.{name})")
+
+
+def test_a_call_whose_decoder_is_killed_is_made_once_more(tmp_path):
+    (life := tmp_path / "life").touch()
+    script = (
+        f"import os\nif os.path.exists(p := {str(life)!r}): os.remove(p); os.kill(os.getpid(), 9)"
+    )
+    assert (run(exec, script), life.exists()) == (None, False)
+    with pytest.raises(Busy, match=r"a\.pdf was not read: its decoder was killed"):
+        run(signal.raise_signal, signal.SIGKILL)
+
+
+@pytest.mark.parametrize(
+    ("name", "value"),
+    [("fourlens.runtime.decoder_pool._PROGRAM", "exit(1)"), ("sys.executable", "/nowhere")],
+)
+def test_a_good_file_is_not_blamed_for_a_decoder_that_cannot_start(monkeypatch, name, value):
+    POOL.stop()
+    monkeypatch.setattr(name, value)
+    for read, source in ((draw, heavy.pdf(heavy.PLAIN)), (read_picture, heic())):
+        with pytest.raises(Busy, match="could not start"):
+            read(source)
+
+
+@pytest.mark.parametrize(
+    ("ending", "error"),
+    [
+        ("kill -s KILL $$", Busy),
+        ("ulimit -c 0; kill -s SEGV $$", subprocess.CalledProcessError),
+        ("exit 1", subprocess.CalledProcessError),
+    ],
+)
+def test_a_program_that_was_killed_has_not_failed(ending, error):
+    with pytest.raises(error):
+        programs.run(["sh", "-c", ending], b"", os.environ, 99)
+
+
+def test_a_request_that_only_waited_for_a_decoder_is_told_to_try_again(
+    client, configure, monkeypatch
+):
+    monkeypatch.setattr(decoder_pool, "_MOST_BUSY", 0)
+    POOL.stop()
+    configure(max_request_seconds=2)
+    with ExitStack() as others:
+        for _ in range(decoder_pool._SPARE):
+            others.enter_context(POOL.lent(None))
+        reply = client.post("/api/v1/faces/detect", data={"file": made.upload(heic())})
+    assert (reply.status_code, reply.json["type"]) == (503, "urn:fourlens:busy")
 
 
 def test_a_decoder_gives_the_pixels_that_this_process_would():

@@ -4,12 +4,13 @@ Readers say what they are about to decode as soon as they have seen a file's hea
 """
 
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
 
 from fourlens.errors import Busy, TooLong
+from fourlens.runtime import deadline
 from fourlens.runtime.context import within
 from fourlens.settings import settings
 
@@ -64,12 +65,17 @@ class Budget:
         with self._changed:
             if size <= claim.size:
                 return
+            if not fits():
+                self._wait_until(fits)
+            self._used += size - claim.size
+            claim.size = size
+
+    def _wait_until(self, fits: Callable[[], bool]) -> None:
+        with deadline.queueing():
             if not self._changed.wait_for(fits, _PATIENCE_SECONDS):
                 raise Busy(
                     "The server's memory is taken by other large pictures. Try again shortly."
                 )
-            self._used += size - claim.size
-            claim.size = size
 
 
 def need_memory(size: int) -> None:

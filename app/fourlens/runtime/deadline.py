@@ -6,18 +6,20 @@ A thread cannot be stopped from outside, so long loops and waits call `check`.
 import math
 import time
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
 from typing import TypeVar
 
-from fourlens.errors import FourlensError, TooLong
+from fourlens.errors import Busy, FourlensError, TooLong
 from fourlens.runtime.context import within
 
 T = TypeVar("T")
 
 POLL_SECONDS = 0.05
 """How often a wait for another process looks up."""
+
+_MOST_QUEUED = 1 / 4  # of its time; a request that lost more might fit on a quiet server
 
 
 class Abandoned(FourlensError):
@@ -32,6 +34,8 @@ class _Watch:
     seconds: float
     started: float
     is_lifted: bool = False
+    queued_seconds: float = 0
+    queued_until: float = -math.inf
 
 
 _watch: ContextVar[_Watch | None] = ContextVar("watch", default=None)
@@ -52,6 +56,8 @@ def check() -> None:
     if (watch := _watch.get()) is None or watch.is_lifted:
         return
     if time.monotonic() > max(watch.started, _restarted) + watch.seconds:
+        if watch.queued_seconds > _MOST_QUEUED * watch.seconds:
+            raise Busy("This request's time ran out while it waited for others. Try again shortly.")
         raise TooLong.of("This work")
     if watch.has_hung_up():
         raise Abandoned("The client hung up.")
@@ -61,6 +67,18 @@ def checked(items: Iterable[T]) -> Iterator[T]:
     for item in items:
         check()
         yield item
+
+
+@contextmanager
+def queueing() -> Iterator[None]:
+    """For a wait behind other requests, which is no sign that this one is too long."""
+    started = time.monotonic()
+    yield
+    if watch := _watch.get():
+        now = time.monotonic()
+        # Several of its threads may wait at once, which counts once.
+        watch.queued_seconds += now - max(started, watch.queued_until)
+        watch.queued_until = now
 
 
 def suspended() -> AbstractContextManager[None]:

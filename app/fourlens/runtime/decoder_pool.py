@@ -11,11 +11,11 @@ import sys
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from fourlens.runtime import deadline, messages, threads
+from fourlens.runtime import deadline, messages, programs, threads
 from fourlens.runtime.decoder_process import Call
 
 _PROGRAM = "from fourlens.runtime.decoder_process import main; main()"
@@ -37,7 +37,11 @@ class Outwaited(Exception):
 
 
 class Crashed(Exception):
-    """Its process died."""
+    """It brought its process down."""
+
+
+class Lost(Exception):
+    """Its process was killed from outside, or could not start. That says nothing of the call."""
 
 
 class Decoder:
@@ -46,7 +50,8 @@ class Decoder:
         """The bytes that each open file may take, by its number."""
         self.unwanted: list[int] = []
         self._channel, theirs = socket.socketpair()
-        with theirs:
+        with theirs, ExitStack() as on_failure:
+            on_failure.callback(self._channel.close)
             for end in (self._channel, theirs):
                 end.setblocking(True)  # whatever default the host program has set
                 end.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, _SOCKET_BYTES)
@@ -61,6 +66,7 @@ class Decoder:
                     "OPENBLAS_NUM_THREADS": "1",
                 },
             )
+            on_failure.pop_all()
         self._answers = select.poll()
         self._answers.register(self._channel, select.POLLIN)
         self.pid = self._process.pid
@@ -77,8 +83,14 @@ class Decoder:
                     raise Outwaited
             answer: tuple[Any, Exception | None, bool] = messages.receive(self._channel)
         except (EOFError, ConnectionError):
-            raise (Overran if self._process.wait() == -signal.SIGPROF else Crashed) from None
+            raise self._cause_of_death() from None
         return answer
+
+    def _cause_of_death(self) -> Exception:
+        ending_signal = -self._process.wait()
+        if ending_signal == signal.SIGPROF:
+            return Overran()
+        return Crashed() if ending_signal in programs.CRASHES else Lost()
 
     def close_unwanted(self) -> None:
         while self.unwanted:
@@ -160,11 +172,18 @@ class Pool:
                         return decoder
                     self._drop(decoder)
                 elif len(self.decoders) < most:
-                    self.decoders.append(Decoder())
-                    return self.decoders[-1]
+                    return self._start()
                 else:
-                    self._changed.wait(deadline.POLL_SECONDS)
+                    with deadline.queueing():
+                        self._changed.wait(deadline.POLL_SECONDS)
                     deadline.check()
+
+    def _start(self) -> Decoder:
+        try:
+            self.decoders.append(Decoder())
+        except OSError as error:  # the system has no process, memory or handle to spare
+            raise Lost from error
+        return self.decoders[-1]
 
     def _drop(self, decoder: Decoder) -> None:
         decoder.kill()

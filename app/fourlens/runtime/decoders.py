@@ -8,15 +8,15 @@ import math
 import threading
 import time
 from collections.abc import Callable
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, suppress
 from contextvars import ContextVar
 from pathlib import Path
 from typing import Any, Generic, NamedTuple, Protocol, TypeVar, cast
 
-from fourlens.errors import TooLarge, TooLong, UnreadableFile
+from fourlens.errors import Busy, TooLarge, TooLong, UnreadableFile
 from fourlens.runtime import deadline
 from fourlens.runtime.context import within
-from fourlens.runtime.decoder_pool import POOL, Crashed, Outgrew, Outwaited, Overran
+from fourlens.runtime.decoder_pool import POOL, Crashed, Lost, Outgrew, Outwaited, Overran
 from fourlens.runtime.decoder_process import Call
 from fourlens.settings import settings
 
@@ -31,6 +31,7 @@ Opened = TypeVar("Opened", bound=Closable)
 _WAIT_FACTOR = 2.5  # a request waits this many times the processor time, as on a busy machine
 # A file's share of the time limit after none, one and two of its pages went past a limit.
 _TIME_SHARES = (1, 0.2, 0.2)
+_ATTEMPTS = 2  # so that a decoder that is killed once does not fail a job of hours
 _COPIES_OF_A_FILE = 4  # as it came, parsed, as it is saved, and on its way back
 _BYTES_A_SECOND = 10 * 2**20  # a tenth of the speed at which files are parsed and saved
 
@@ -116,6 +117,16 @@ def _unwrapped(result: Any, error: Exception | None) -> Any:
 
 def _ask(what: str, call: Call, allowance: Allowance) -> tuple[Any, Exception | None]:
     """The function's result and its error. What is raised is why it had neither."""
+    for _ in range(_ATTEMPTS):
+        with suppress(Lost):
+            return _ask_once(what, call, allowance)
+    raise Busy(
+        f"{what} was not read: its decoder was killed or could not start, perhaps for lack of "
+        "memory. Try again shortly."
+    )
+
+
+def _ask_once(what: str, call: Call, allowance: Allowance) -> tuple[Any, Exception | None]:
     limits = settings()
     try:
         with POOL.lent(call.file) as decoder:
