@@ -224,6 +224,18 @@ def test_open_jobs_take_no_place_in_the_queue_until_they_start(client, configure
     assert [post(client, f"jobs/{opened[0]}/start").status_code for _ in range(2)] == [202, 202]
 
 
+def test_an_open_job_that_gets_no_file_goes_after_an_hour(client):
+    empty, filled, fresh = (post(client, "jobs/open/faces/detect").json["id"] for _ in range(3))
+    post(client, f"jobs/{filled}/files", PHOTO)
+    queued = jobs.create("faces/train", "g", {}, ["json"]).id  # it needs no file
+    jobs.move(queued, ["open"], "queued")
+    with jobs.transaction(write=True) as db:
+        db.execute("UPDATE jobs SET changed = changed - iif(id = ?, 50, 70) * 60", (fresh,))
+    jobs.expire()
+    assert [job.id for job in jobs.every()] == [filled, fresh, queued]
+    assert "no file in its first hour" in post(client, f"jobs/{empty}/files", PHOTO).json["detail"]
+
+
 def test_work_too_long_for_a_request_says_how_to_make_it_a_job(client, configure):
     configure(max_request_seconds=0.05)
     stack = made.stack([made.page("table")] * 3)

@@ -23,6 +23,7 @@ State: TypeAlias = Literal["open", "queued", "running", "done", "failed", "cance
 
 UNFINISHED = ("open", "queued", "running")
 FINISHED = ("done", "failed", "cancelled")
+_EMPTY_SECONDS = 3600  # an open job looks empty until its first upload, however slow, is whole
 _DAMAGED = {
     "type": "urn:fourlens:storage-failed",
     "detail": "The job's record is damaged. Send it again.",
@@ -225,6 +226,7 @@ def amend(db: sqlite3.Connection, job: Job) -> None:
 
 
 def expire() -> None:
+    _drop_empty()
     oldest = time.time() - settings().keep_jobs_hours * 3600
     for job in every():
         if job.state not in ("queued", "running") and not job.to_review and job.changed < oldest:
@@ -233,6 +235,17 @@ def expire() -> None:
         with models.locked():  # a restore brings its folders a moment before their records
             for folder in _find_orphans():
                 shutil.rmtree(folder, ignore_errors=True)
+
+
+@reserve.released()
+def _drop_empty() -> None:
+    """Open jobs that nobody uploaded to. All at once, since no job starts in the meantime."""
+    with transaction(write=True) as db:
+        db.execute(
+            "DELETE FROM jobs WHERE state = 'open' AND changed < ? "
+            "AND id NOT IN (SELECT job FROM job_files)",
+            (time.time() - _EMPTY_SECONDS,),
+        )
 
 
 def _find_orphans() -> set[Path]:
@@ -256,8 +269,8 @@ def _one(db: sqlite3.Connection, job_id: str) -> Job:
     if row := db.execute("SELECT * FROM jobs WHERE id = ?", (job_id,)).fetchone():
         return _job(row)
     raise NotFound(
-        f"There is no job {job_id!r}. It was deleted, or it finished more than "
-        f"{settings().keep_jobs_hours:g} hours ago."
+        f"There is no job {job_id!r}. It was deleted, it got no file in its first hour, or it "
+        f"finished more than {settings().keep_jobs_hours:g} hours ago."
     )
 
 
