@@ -9,10 +9,13 @@ import pytest
 import made
 from fourlens import faces
 from fourlens.errors import InvalidOption, UnusableExamples
+from fourlens.faces.algorithms import embedding
 from fourlens.faces.training import calibration
 from fourlens.faces.training.detection_samples import Sampler, Shot
 from fourlens.faces.training.scenes import read_scenes
 from fourlens.io.sources import Source
+from fourlens.numeric.inference import Network
+from fourlens.numeric.vectors import normalise
 from fourlens.store import models
 
 HEADS = made.astronaut()[:230, 110:340], cv2.resize(made.admiral()[:460, 35:495], (230, 230))
@@ -33,8 +36,17 @@ def pretrain(**options):
     return faces.pretrain(PEOPLE, options).report
 
 
-def test_an_embedder_is_trained_calibrated_and_serves_a_gallery():
-    saved = pretrain(scenes=SCENES, boxes=BOXES, parts=["embedder"])
+def likeness_to_the_starter(name):
+    """The mean cosine between the embeddings that the two give the same faces."""
+    chips = np.float32([cv2.resize(head, (embedding.SIDE,) * 2) for head in HEADS])
+    graphs = (models.find("faces", one).read("embedder.onnx") for one in (name, "starter"))
+    ours, starters = (normalise(Network(graph)(chips)["embedding"]) for graph in graphs)
+    return (ours * starters).sum(axis=1).mean()
+
+
+def test_an_embedder_is_trained_further_calibrated_and_serves_a_gallery():
+    saved = pretrain(scenes=SCENES, boxes=BOXES, parts=["embedder"], fine_tune=True)
+    assert likeness_to_the_starter("net") > 0.9  # a new network has about 0
     starter = models.find("faces", "starter").manifest.files
     assert {name for name in starter if saved.files[name] != starter[name]} == {
         "embedder.onnx",
