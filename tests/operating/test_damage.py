@@ -77,6 +77,33 @@ def test_damage_deep_in_the_database_shows_once_it_is_met(home, client, cli, tmp
     assert len(faces.people("g").people) == 4
 
 
+@pytest.mark.parametrize(
+    ("start", "content"),
+    [(18, b"x"), (44, b"xxxx"), (60, bytes(4))],
+    ids=["write version", "schema format", "user version"],
+)
+def test_a_restore_mends_damage_that_sqlite_takes_for_another_fault(
+    home, cli, tmp_path, start, content
+):
+    keys.create("kept")
+    cli("backup", tmp_path / "backup.zip")
+    overwrite(home / database.NAME, start, content)
+    with pytest.raises(StorageFailed, match="fourlens restore"):
+        keys.create("refused")
+    cli("restore", tmp_path / "backup.zip", "--yes")
+    keys.create("new")
+    assert [name for name, *_ in keys.every()] == ["kept", "new"]
+
+
+def test_a_restore_leaves_the_database_of_a_newer_release(home, cli, tmp_path):
+    cli("backup", tmp_path / "backup.zip")
+    with transaction(write=True) as db:
+        db.execute("PRAGMA user_version = 999")
+    before = (home / database.NAME).read_bytes()
+    assert "newer" in cli("restore", tmp_path / "backup.zip", "--yes", fails=True).output
+    assert (home / database.NAME).read_bytes() == before
+
+
 @pytest.mark.parametrize("step", ["every", "move"])
 def test_the_dispatcher_pauses_after_any_fault_and_goes_on(step, monkeypatch):
     job = jobs.create("faces/detect", None, {}, ["json"])

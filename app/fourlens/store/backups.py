@@ -85,13 +85,7 @@ def _stage(path: Path, staged: Path) -> None:
 @contextmanager
 def _replacing_records(new: Path) -> Iterator[None]:
     """The new ones count once the block ends. A damaged file cannot be changed, only exchanged."""
-    try:
-        database.check_whole()
-    except DamagedDatabase:
-        is_whole = False
-    else:
-        is_whole = True
-    if is_whole:
+    if database.can_be_changed():
         with transaction(write=True) as db:
             _copy_records(new, db)
             yield

@@ -33,6 +33,10 @@ class _Occupied(StorageFailed):
     pass
 
 
+class _Newer(StorageFailed):
+    pass
+
+
 @contextmanager
 def transaction(
     write: bool = False, patience: float = _PATIENCE_SECONDS
@@ -58,8 +62,12 @@ def transaction(
             raise DamagedDatabase from error
         if not isinstance(error, sqlite3.OperationalError):
             raise
-        kind = _Occupied if code == sqlite3.SQLITE_BUSY else StorageFailed
-        raise kind(f"{NAME} cannot be used: {error}. Check the disk.") from error
+        if code == sqlite3.SQLITE_BUSY:
+            raise _Occupied(f"{NAME} is locked by another change. Try again later.") from error
+        raise StorageFailed(
+            f"{NAME} cannot be used: {error}. Check the disk. If that is sound and has room, put a "
+            "backup back with `fourlens restore FILE`."
+        ) from error
 
 
 def check_whole(patience: float = _PATIENCE_SECONDS) -> None:
@@ -68,6 +76,19 @@ def check_whole(patience: float = _PATIENCE_SECONDS) -> None:
         if db.execute("PRAGMA quick_check(1)").fetchone()[0] != "ok":
             raise DamagedDatabase
     _suspected.discard(home.root() / NAME)
+
+
+def can_be_changed() -> bool:
+    """SQLite reports some damage as another fault, such as a read-only file, so a write is tried."""
+    try:
+        check_whole()
+        with transaction(write=True) as db:
+            db.execute(f"PRAGMA user_version = {FORMAT}")
+    except (_Occupied, _Newer):  # neither is a fault of the file
+        raise
+    except StorageFailed:
+        return False
+    return True
 
 
 def probe() -> None:
@@ -86,7 +107,7 @@ def _version(connection: sqlite3.Connection) -> int:
 def _migrate(connection: sqlite3.Connection, path: Path) -> None:
     connection.execute("BEGIN IMMEDIATE")
     if _version(connection) > FORMAT:
-        raise StorageFailed(f"{path.name} was written by a newer fourlens. Upgrade to use it.")
+        raise _Newer(f"{path.name} was written by a newer fourlens. Upgrade to use it.")
     for step in migrations.STEPS[_version(connection) :]:
         step(connection, path.parent)
     connection.execute(f"PRAGMA user_version = {FORMAT}")
