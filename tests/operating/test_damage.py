@@ -1,5 +1,6 @@
 """A damaged record takes nothing else down, and there is a way out."""
 
+import json
 import re
 import sqlite3
 import time
@@ -9,10 +10,12 @@ import pytest
 import requests
 
 import made
-from fourlens import faces
-from fourlens.errors import DamagedModel, StorageFailed
+from fourlens import faces, landcover
+from fourlens.errors import DamagedModel, StorageFailed, UnreadableFile
 from fourlens.faces.galleries import storage
+from fourlens.io.sources import Source
 from fourlens.jobs import dispatcher
+from fourlens.management import lifecycle
 from fourlens.store import database, jobs, keys, models
 from fourlens.store.database import transaction
 from served import serving, until
@@ -187,6 +190,21 @@ def test_a_gallery_of_a_newer_release_is_not_mended():
     with pytest.raises(DamagedModel, match="newer"):
         faces.erase("g", person="person 0")
     assert models.versions("faces", "g") == [1]
+
+
+@pytest.mark.parametrize("priors", [["water"], {"water": "much"}])
+def test_a_manifest_with_a_value_of_the_wrong_type_is_damage(tmp_path, priors):
+    scene = made.geotiff(made.land()[0])
+    landcover.train(scene, landcover.TrainOptions(name="m", labels=made.table(made.points())))
+    path = models.own_folder("landcover", "m") / "manifest.json"
+    manifest = json.loads(path.read_text())
+    manifest["options"]["priors"] = priors
+    path.write_text(json.dumps(manifest))
+    with pytest.raises(DamagedModel, match="do not fit together"):
+        landcover.classify(scene, landcover.ClassifyOptions(model="m"))
+    lifecycle.export("landcover", "m", tmp_path / "m.zip")
+    with pytest.raises(UnreadableFile, match="not a usable fourlens model"):
+        lifecycle.import_model(Source("m.zip", tmp_path / "m.zip"), "n")
 
 
 def test_a_damaged_models_page_can_delete_it(client):

@@ -142,7 +142,7 @@ class Classifier:
             legend=Legend(manifest.labels, list(map(int, manifest.options["codes"]))),
             signatures=Signatures(stretch, degrees, arrays["means"], arrays["whiteners"]),
             bands=bands,
-            given_priors=manifest.options["priors"],
+            given_priors={name: float(share) for name, share in manifest.options["priors"].items()},
             priors=arrays.get("priors"),
             baseline=baseline,
             context=context,

@@ -40,16 +40,7 @@ NOTICE = (
 _NUMBERING = "numbering.json"
 _CHANGED = "Its files were changed after it was exported."
 _PLAIN_FILE = re.compile(r"(?!manifest)[a-z]+\.(npz|onnx|json)")
-_MALFORMED = (
-    ArithmeticError,
-    EOFError,
-    ValueError,
-    LookupError,
-    TypeError,
-    RuntimeError,
-    zlib.error,
-    zipfile.BadZipFile,
-)
+_MALFORMED = (*models.MISFITS, EOFError, RuntimeError, zlib.error, zipfile.BadZipFile)
 
 
 class Exported(models.Manifest):

@@ -31,6 +31,9 @@ T = TypeVar("T")
 FORMAT = database.FORMAT
 STARTER = "starter"
 STARTERS = RESOURCES / "models" / "starters"
+MISFITS = (ArithmeticError, AttributeError, LookupError, TypeError, ValueError)
+"""What is raised where a stored value is missing, or of the wrong type or size."""
+
 _NAME = re.compile(r"\w([\w .-]{0,62}\w)?")
 _LONGEST_FOLDER_NAME = 255  # in bytes, of which a letter takes up to four
 
@@ -270,7 +273,7 @@ def _not_found(pipeline: str, reference: str) -> NotFound:
 def _built(pipeline: str, reference: str, build: Callable[[Model], object], *_: object) -> object:
     try:
         return build(find(pipeline, reference))
-    except (ValueError, LookupError, TypeError, ArithmeticError) as error:
+    except MISFITS as error:
         raise _damaged(reference, "its files do not fit together") from error
 
 
