@@ -117,7 +117,7 @@ def test_a_job_that_keeps_crashing_fails_with_its_reason(client, dispatcher):
 
 def test_a_job_runs_again_once_after_the_server_is_killed():
     with serving("healthz") as server:
-        job = server.call("POST", "documents/sort", *MANY).json()
+        job = server.call("POST", "documents/sort", *MANY, text="false").json()
         busy(job["id"])
         server.kill()
     with serving("healthz") as server:
