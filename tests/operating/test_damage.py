@@ -1,5 +1,6 @@
 """A damaged record takes nothing else down, and there is a way out."""
 
+import json
 import re
 import sqlite3
 import time
@@ -9,10 +10,12 @@ import pytest
 import requests
 
 import made
-from fourlens import faces
-from fourlens.errors import DamagedModel, StorageFailed
+from fourlens import faces, landcover
+from fourlens.errors import DamagedModel, StorageFailed, UnreadableFile
 from fourlens.faces.galleries import storage
+from fourlens.io.sources import Source
 from fourlens.jobs import dispatcher
+from fourlens.management import lifecycle
 from fourlens.store import database, jobs, keys, models
 from fourlens.store.database import transaction
 from served import serving, until
@@ -75,6 +78,33 @@ def test_damage_deep_in_the_database_shows_once_it_is_met(home, client, cli, tmp
     cli("restore", tmp_path / "backup.zip", "--yes")
     assert client.get("/readyz").status_code == 200
     assert len(faces.people("g").people) == 4
+
+
+@pytest.mark.parametrize(
+    ("start", "content"),
+    [(18, b"x"), (44, b"xxxx"), (60, bytes(4))],
+    ids=["write version", "schema format", "user version"],
+)
+def test_a_restore_mends_damage_that_sqlite_takes_for_another_fault(
+    home, cli, tmp_path, start, content
+):
+    keys.create("kept")
+    cli("backup", tmp_path / "backup.zip")
+    overwrite(home / database.NAME, start, content)
+    with pytest.raises(StorageFailed, match="fourlens restore"):
+        keys.create("refused")
+    cli("restore", tmp_path / "backup.zip", "--yes")
+    keys.create("new")
+    assert [name for name, *_ in keys.every()] == ["kept", "new"]
+
+
+def test_a_restore_leaves_the_database_of_a_newer_release(home, cli, tmp_path):
+    cli("backup", tmp_path / "backup.zip")
+    with transaction(write=True) as db:
+        db.execute("PRAGMA user_version = 999")
+    before = (home / database.NAME).read_bytes()
+    assert "newer" in cli("restore", tmp_path / "backup.zip", "--yes", fails=True).output
+    assert (home / database.NAME).read_bytes() == before
 
 
 @pytest.mark.parametrize("step", ["every", "move"])
@@ -160,6 +190,21 @@ def test_a_gallery_of_a_newer_release_is_not_mended():
     with pytest.raises(DamagedModel, match="newer"):
         faces.erase("g", person="person 0")
     assert models.versions("faces", "g") == [1]
+
+
+@pytest.mark.parametrize("priors", [["water"], {"water": "much"}])
+def test_a_manifest_with_a_value_of_the_wrong_type_is_damage(tmp_path, priors):
+    scene = made.geotiff(made.land()[0])
+    landcover.train(scene, landcover.TrainOptions(name="m", labels=made.table(made.points())))
+    path = models.own_folder("landcover", "m") / "manifest.json"
+    manifest = json.loads(path.read_text())
+    manifest["options"]["priors"] = priors
+    path.write_text(json.dumps(manifest))
+    with pytest.raises(DamagedModel, match="do not fit together"):
+        landcover.classify(scene, landcover.ClassifyOptions(model="m"))
+    lifecycle.export("landcover", "m", tmp_path / "m.zip")
+    with pytest.raises(UnreadableFile, match="not a usable fourlens model"):
+        lifecycle.import_model(Source("m.zip", tmp_path / "m.zip"), "n")
 
 
 def test_a_damaged_models_page_can_delete_it(client):

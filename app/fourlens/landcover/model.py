@@ -144,7 +144,7 @@ class Classifier:
             legend=Legend(manifest.labels, codes, manifest.options.get("colours", ())),
             signatures=Signatures(stretch, degrees, arrays["means"], arrays["whiteners"]),
             bands=bands,
-            given_priors=manifest.options["priors"],
+            given_priors={name: float(share) for name, share in manifest.options["priors"].items()},
             priors=arrays.get("priors"),
             baseline=baseline,
             context=context,
