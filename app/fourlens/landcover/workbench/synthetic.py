@@ -55,8 +55,7 @@ def _make_bands(classes: Integers, rng: np.random.Generator) -> Floats:
     spectra = np.array(list(_SPECTRA.values()))[classes]
     ground = spectra * np.where(classes[..., None] == _FIELDS, plots, 1)
     texture = 1 + 0.06 * _make_relief(200, rng)
-    blurred = cv2.GaussianBlur(ground * texture[..., None], (0, 0), 0.7)
-    return np.asarray(blurred * rng.normal(1, 0.03, ground.shape))
+    return np.asarray(ground * texture[..., None] * rng.normal(1, 0.03, ground.shape))
 
 
 def _make_relief(cells: int, rng: np.random.Generator) -> Floats:

@@ -79,7 +79,7 @@ _COMPARE = Page(
     },
     pictures=["png"],
     downloads=[
-        Download("geotiff", "Change map (GeoTIFF)", "change"),
+        Download("geotiff", "Change (GeoTIFF)", "change"),
         Download("png", "Picture of the change", "change"),
     ],
     pair=("Earlier", "Later"),
