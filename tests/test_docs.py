@@ -91,7 +91,8 @@ def test_every_setting_is_documented():
 def test_every_command_is_shown_in_full():
     commands, context = [], click.Context(main)
     for name in main.list_commands(context):
-        verbs = getattr(main.get_command(context, name), "commands", None)
+        command = main.get_command(context, name)
+        verbs = command.list_commands(context) if isinstance(command, click.Group) else None
         commands += [f"{name} {verb}" for verb in verbs] if verbs else [name]
     assert [words for words in commands if not re.search(rf"fourlens {words}\b", MANUAL)] == []
 

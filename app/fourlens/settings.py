@@ -1,12 +1,20 @@
 """The one table of settings. Each is read from an environment variable, `FOURLENS_<NAME>`."""
 
+import os
 from functools import cache, cached_property
 from pathlib import Path
 from typing import Annotated
 
 import platformdirs
-from pydantic import BeforeValidator, Field, FilePath, HttpUrl, SecretStr, ValidationError
-from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    Field,
+    FilePath,
+    HttpUrl,
+    SecretStr,
+    ValidationError,
+)
 
 from fourlens.errors import InvalidOption
 
@@ -26,14 +34,12 @@ def _split_at_commas(value: object) -> object:
     return value.replace(",", " ").split() if isinstance(value, str) else value
 
 
-class Settings(BaseSettings):
-    model_config = SettingsConfigDict(env_prefix="FOURLENS_", env_ignore_empty=True, frozen=True)
-
+class Settings(BaseModel, frozen=True):
     home: Path = Field(default_factory=_default_home)
     api_key: SecretStr | None = None
     api_key_file: FilePath | None = None
     public_url: HttpUrl | None = None
-    allowed_origins: Annotated[list[str], NoDecode, BeforeValidator(_split_at_commas)] = []
+    allowed_origins: Annotated[list[str], BeforeValidator(_split_at_commas)] = []
     face_weights: Path | None = None
     text_encoder: Path | None = None
     workers: int = Field(1, ge=1)
@@ -74,8 +80,9 @@ class Settings(BaseSettings):
 
 @cache
 def settings() -> Settings:
+    values = {name: os.getenv(f"FOURLENS_{name.upper()}") for name in Settings.model_fields}
     try:
-        return Settings()
+        return Settings.model_validate({name: value for name, value in values.items() if value})
     except ValidationError as error:
         problem = error.errors()[0]
         name = f"FOURLENS_{problem['loc'][0]}".upper()

@@ -28,7 +28,7 @@ def run_afresh(tmp_path, monkeypatch):
 
     def run():
         scale = importlib.import_module("scaling").scale
-        answer = scale(1), bool(scale.stats.cache_hits)
+        answer = scale(1), bool(scale.compiled.stats.cache_hits)
         del sys.modules["scaling"], sys.modules["neighbour"]
         kernel_cache._digest_sources.cache_clear()
         return answer

@@ -28,9 +28,9 @@ class _Commands(click.Group):
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name in PIPELINES:
-            from fourlens.cli.operations import group
+            from fourlens.cli.operations import Verbs
 
-            return group(cmd_name)
+            return Verbs(cmd_name)
         if cmd_name in _OTHERS:
             module = importlib.import_module(f"{__name__}.{cmd_name}")
             command: click.Command = getattr(module, cmd_name)

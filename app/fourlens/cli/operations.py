@@ -18,11 +18,21 @@ from fourlens.jobs import cluster
 from fourlens.runtime import progress
 
 
-def group(pipeline: str) -> click.Group:
-    commands = [_command(operation) for operation in registry.load(pipeline).operations]
-    if importlib.util.find_spec(module := f"fourlens.cli.{pipeline}"):
-        commands += importlib.import_module(module).COMMANDS
-    return click.Group(pipeline, commands, help=registry.PIPELINES[pipeline].summary)
+class Verbs(click.Group):
+    """A pipeline's commands. Only the one that is run has its options read."""
+
+    def __init__(self, pipeline: str) -> None:
+        has_own = importlib.util.find_spec(module := f"fourlens.cli.{pipeline}")
+        commands = importlib.import_module(module).COMMANDS if has_own else []
+        super().__init__(pipeline, commands, help=registry.PIPELINES[pipeline].summary)
+        self._operations = {one.verb: one for one in registry.load(pipeline).operations}
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return sorted([*self._operations, *self.commands])
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        operation = self._operations.get(cmd_name)
+        return _command(operation) if operation else self.commands.get(cmd_name)
 
 
 def _command(operation: Operation) -> click.Command:

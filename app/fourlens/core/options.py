@@ -48,6 +48,7 @@ class Options(BaseModel):
         extra="forbid",
         frozen=True,
         allow_inf_nan=False,
+        defer_build=True,
     )
 
     def files(self) -> list[Source]:

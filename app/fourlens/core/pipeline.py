@@ -14,6 +14,6 @@ class Pipeline:
     records: Records
     """How what it keeps beside a model is exported, imported and erased."""
     warm_up: Callable[[], None]
-    """Loads its starter and compiles its kernels."""
+    """Compiles its kernels, so that an image can be built with them."""
     try_out: Callable[[Model], None] | None
     """Raises unless a model that is being imported answers. None if it has no models."""

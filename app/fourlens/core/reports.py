@@ -10,7 +10,7 @@ from fourlens.store.models import Manifest, Model
 class Report(BaseModel):
     """An answer, as it is sent in JSON."""
 
-    model_config = ConfigDict(use_attribute_docstrings=True)
+    model_config = ConfigDict(use_attribute_docstrings=True, defer_build=True)
 
     def rows(self) -> list[dict[str, Any]]:
         """The answer as rows of a spreadsheet."""

@@ -29,10 +29,8 @@ from fourlens.errors import UnreadableFile
 from fourlens.io.encoding import encode_jpeg, encode_png
 from fourlens.io.folders import gather
 from fourlens.io.labels import group_by_label
-from fourlens.io.pdf import pdfium
 from fourlens.io.pdf.text_layer import TextLayer
 from fourlens.io.sources import FileLike, FilesLike, Source, as_sources
-from fourlens.runtime import decoders
 from fourlens.store import models
 
 
@@ -69,7 +67,6 @@ def compare(files: FilesLike, options: CompareOptions | None = None) -> Plain[Co
 
 
 def warm_up() -> None:
-    decoders.warm_up(pdfium.load_library)
     noise = np.random.default_rng(0).integers(256, size=(64, 32), dtype=np.uint8)
     find_medoids(noise, 2)
     try_out(models.find("documents", models.STARTER))

@@ -15,9 +15,8 @@ from fourlens.numeric.vectors import normalise
 
 _MOST_FITTED = 2500  # photos, so that a large gallery's LDA still takes under a second
 _MOST_COMPARED = 300  # photos, which are plenty for a mean and a spread
-_FEWEST_COMPARED = (
-    5  # people; among fewer, one misfiled photo would pass for their all looking alike
-)
+# Among fewer people, one misfiled photo would pass for their all looking alike.
+_FEWEST_COMPARED = 5
 _RIDGE = 3
 _RIG_CAUTION = 0.2  # of the stranger rate: one camera and light also widen the strangers' tail
 _RIG_WEIGHT = 0.85  # of the gallery's own LDA in the ranking of crops

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from numba.core.caching import FunctionCache, IndexDataCacheFile
+from numba.core.runtime import rtsys
 
 _SHARED = [Path(__file__).with_name(name) for name in ("kernels.py", "simd.py")]
 
@@ -18,6 +19,11 @@ class KernelCache(FunctionCache):
         super().__init__(function)
         stamp = _digest_sources(Path(inspect.getfile(function)).parent)
         self._cache_file = IndexDataCacheFile(self._cache_path, self._impl.filename_base, stamp)
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        """numba would first load all that compiling needs, which takes a third of a second."""
+        rtsys.initialize(context)
+        return self._load_overload(signature, context)
 
     def save_overload(self, *arguments: Any) -> None:
         with suppress(OSError):  # on a full disk, the kernel works all the same

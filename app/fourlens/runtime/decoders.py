@@ -57,10 +57,6 @@ def in_this_process() -> AbstractContextManager[None]:
     return within(_in_this_process, True)
 
 
-def warm_up(function: Callable[[], object]) -> None:
-    run("A blank file", Allowance(), function)
-
-
 def run(what: str, allowance: Allowance, function: Callable[..., T], *arguments: Any) -> T:
     """`what` names the file in messages."""
     if _in_this_process.get():

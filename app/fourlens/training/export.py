@@ -11,12 +11,18 @@ import tensorflow as tf
 import tf2onnx
 from onnx import helper, numpy_helper
 
-from fourlens.numeric.arrays import Numbers
+from fourlens.numeric.arrays import Floats, Numbers
 from fourlens.numeric.inference import Network
+from fourlens.training import int8
+
+_MOST_ERROR, _MOST_INT8_ERROR = 0.02, 0.15  # of the mean answer; a wrong graph is off by all of it
 
 
-def to_onnx(model: keras.Model, example: Numbers) -> bytes:
-    """`example` is a batch of real inputs. An export can be wrong with no error, so it is run."""
+def to_onnx(model: keras.Model, example: Numbers, for_int8: Floats | None = None) -> bytes:
+    """`example` is a batch of real inputs. An export can be wrong with no error, so it is run.
+
+    With inputs `for_int8`, the graph is quantised on them.
+    """
 
     def answer(pixels: Any) -> dict[str, Any]:
         return dict(model(pixels, training=False))
@@ -27,6 +33,8 @@ def to_onnx(model: keras.Model, example: Numbers) -> bytes:
         exported, _ = tf2onnx.convert.from_function(tf.function(answer), signature, opset=17)
     _fuse_hard_sigmoids(exported.graph)
     _drop_idle_reshapes(exported.graph)
+    if for_int8 is not None:
+        exported = int8.quantise(exported, for_int8)
     _halve_weights(exported.graph)
     graph: bytes = exported.SerializeToString()
     check_answers(model, graph, example)
@@ -37,9 +45,10 @@ def check_answers(model: keras.Model, graph: bytes, example: Numbers) -> None:
     """Raises unless the two answer a batch alike, but for the rounding of weights."""
     expected = model(example.astype(np.float32), training=False)
     found = Network(graph)(example)
+    most = _MOST_INT8_ERROR if b"QuantizeLinear" in graph else _MOST_ERROR
     for name in sorted(model.output):
         error = np.abs(found[name] - expected[name]).mean()
-        if not error <= 0.02 * np.abs(expected[name]).mean() + 1e-4:
+        if not error <= most * np.abs(expected[name]).mean() + 1e-4:
             raise RuntimeError(f"the exported network's `{name}` is off by {error:.3g}")
 
 

@@ -3,6 +3,8 @@
 import shutil
 from hashlib import sha256
 
+import numpy as np
+
 from fourlens.errors import NotInstalled
 from fourlens.store import home
 from fourlens.training import backbone, export, loop, muon
@@ -17,7 +19,8 @@ def train(task: loop.Task, schedule: Schedule, examples: int, fingerprint: bytes
         _start_from(task.imagenet_weights, task)
     checkpoints = home.folder("checkpoints", key)
     curve = loop.fit(task, samples, schedule.patience, checkpoints)
-    graph = export.to_onnx(task.served or task.model, task.example)
+    for_int8 = task.batch(np.random.default_rng(0), 1)[0] if task.dense else None
+    graph = export.to_onnx(task.served or task.model, task.example, for_int8)
     shutil.rmtree(checkpoints)
     return Trained(graph, curve)
 

@@ -103,9 +103,17 @@ def _weighted_nodes(graph: Any) -> Iterator[tuple[str, list[Floats]]]:
         values = [constants[name] for name in node.input if name in constants]
         if node.op_type == "Cast" and values:  # weights that are stored in 16 bits
             constants[node.output[0]] = values[0].astype(np.float32)
+        if node.op_type == "DequantizeLinear" and node.input[0] in constants:  # or in 8
+            constants[node.output[0]] = _dequantise(node, *values[:2])
         is_affine = node.op_type in ("Mul", "Add") and values and values[0].size > 1
         if is_affine or node.op_type in ("Conv", "MatMul"):
             yield node.op_type, values
+
+
+def _dequantise(node: Any, values: Numbers, steps: Floats) -> Floats:
+    """Weights are rounded symmetrically, with a step for each output."""
+    axis = next((attribute.i for attribute in node.attribute if attribute.name == "axis"), 0)
+    return np.asarray(np.moveaxis(np.moveaxis(values, axis, -1) * steps, -1, axis), np.float32)
 
 
 def _set_affine(norm: Any, scale: Floats, shift: Floats) -> None:

@@ -32,7 +32,7 @@ def create_app(
     """The service.
 
     `loopback` says that it listens on this machine alone, and so needs no key. `address` is where
-    the sign-in link points. `background` starts the threads that warm the pipelines up and run jobs.
+    the sign-in link points. `background` starts the thread that runs jobs.
     """
     app = Flask("fourlens", root_path=str(RESOURCES))
     app.request_class = uploads.UploadRequest
@@ -57,7 +57,7 @@ def create_app(
     errors.register(app)
     load.register(app)
     access.register(app, loopback, address)
-    health.register(app, background)
+    health.register(app)
     if background:
         app.extensions["dispatcher"] = Dispatcher()
         app.extensions["dispatcher"].start()

@@ -1,32 +1,16 @@
-"""Whether the service is alive, and whether it is ready to answer at full speed."""
-
-import threading
+"""Whether the service is alive, and whether it can do its work."""
 
 from flask import Flask
 from flask.typing import ResponseReturnValue
 
-from fourlens.core import registry
 from fourlens.errors import StorageFailed
 from fourlens.store import database, home
 from fourlens.web.access import needs
 
-_RETRY = {"Retry-After": "2"}  # warming up takes a few seconds, once the kernels are compiled
+_RETRY = {"Retry-After": "2"}
 
 
-def register(app: Flask, warm: bool) -> None:
-    ready = threading.Event()
-    pipelines = list(registry.PIPELINES) if warm else []
-    broken: list[str] = []
-
-    def warm_up() -> None:
-        for name in pipelines:
-            try:
-                registry.load(name).warm_up()
-            except Exception:  # the other pipelines can still serve
-                app.logger.exception("The %s pipeline did not start", name)
-                broken.append(name)
-        ready.set()
-
+def register(app: Flask) -> None:
     @app.get("/healthz")
     @needs(None)
     def healthz() -> ResponseReturnValue:
@@ -37,14 +21,12 @@ def register(app: Flask, warm: bool) -> None:
     def readyz() -> ResponseReturnValue:
         if fault := _find_fault(app):
             return {"status": "failing", "detail": fault}, 503, _RETRY
-        if not ready.is_set():
-            return {"status": "starting"}, 503, _RETRY
-        notes = [f"The {name} pipeline did not start. The log says why." for name in broken]
         if home.is_nearly_full():
-            notes.append("The disk is nearly full, so nothing new is stored.")
-        return {"status": "ready", **({"notes": notes} if notes else {})}
-
-    threading.Thread(target=warm_up, name="warm-up", daemon=True).start()
+            return {
+                "status": "ready",
+                "notes": ["The disk is nearly full, so nothing new is stored."],
+            }
+        return {"status": "ready"}
 
 
 def _find_fault(app: Flask) -> str | None:

@@ -40,7 +40,7 @@ def time_limited() -> AbstractContextManager[None]:
 
 
 class _Compiling(event.Listener):
-    """A first start compiles kernels for about a minute, which is not held against requests."""
+    """Compiling a kernel for its first use takes seconds, which is not held against requests."""
 
     def on_start(self, _: object) -> None:
         deadline.restart_all()

@@ -15,12 +15,6 @@ _PAGES_BETWEEN_OPENS = 50  # PDFium keeps all that it has parsed until the docum
 _UNDER_A_PIXEL = 0.01  # PDFium rounds sizes up
 
 
-def load_library() -> None:
-    import pypdfium2
-
-    pypdfium2.PdfDocument.new().close()
-
-
 class Document:
     def __init__(self, name: str, content: Path | bytes, password: str | None) -> None:
         self._name, self._content, self._password = name, content, password
