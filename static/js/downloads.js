@@ -43,8 +43,9 @@ async function download(offer, onUpload) {
 
 /** Shown as well as copied, since a page served without TLS may not use the clipboard. */
 async function showCurl(bar) {
+  const command = curl(await requestOf(bar.querySelector(".primary")));
   const shown = bar.querySelector("pre") ?? bar.appendChild(element("pre"));
-  shown.textContent = curl(await requestOf(bar.querySelector(".primary")));
+  shown.textContent = command;
   getSelection().selectAllChildren(shown);
   navigator.clipboard?.writeText(shown.textContent).catch(() => {}); // it is selected instead
 }
