@@ -47,6 +47,9 @@ def check_home(client, number):
     (scene,) = client.get("/api/v1/landcover/scenes").json["scenes"]
     mapped = client.post(f"/api/v1/landcover/scenes/{scene['id']}/classify").json
     assert mapped["classes"][0]["area_km2"] == 0.18
+    labels = client.get(f"/api/v1/landcover/scenes/{scene['id']}/labels").json
+    assert labels["colours"] == [one["colour"] for one in mapped["classes"]]
+    assert "100.0%" in client.get(f"/landcover/scenes/{scene['id']}/accuracy").text
 
 
 @pytest.mark.parametrize("number", [1, 2])

@@ -31,6 +31,7 @@ function go(point, keepsScale = true) {
   showFramed(boundsOf([pixels[current]]), keepsScale);
   for (const [name, button] of showRows(find("#choices"), classes, makeChoice)) button.ariaPressed = String(name === answers[current]);
   find("#place").textContent = `Point ${current + 1} of ${pixels.length}. ${answers.filter(Boolean).length} answered.`;
+  find("#choices").scrollIntoView({ block: "nearest" });
   find("#back").disabled = current === 0;
   find("#skip").disabled = current === pixels.length - 1;
   find("#clear").disabled = !answers[current];

@@ -24,6 +24,7 @@ export const viewer = new Viewer(find("canvas"), Number(bench.dataset.width), Nu
 });
 const scene = new ViewLayer(viewer, () => ({ bands: [...find(".bands").elements].map(({ value }) => value) }), showStatus);
 const over = new ViewLayer(viewer, overQuery, () => {
+  find("#mapping").hidden = true;
   bench.dataset.mapped = over.picture ? labelsAsked : 0;
   showStatus();
 });
@@ -49,6 +50,7 @@ export function showFramed(bounds, keepsScale = false) {
 
 function overQuery() {
   labelsAsked = store.savedCount;
+  find("#mapping").hidden = false;
   return store.canMap && !isBare && { layer: find("#layer").value };
 }
 

@@ -5,6 +5,7 @@ import { supplyInputs } from "../downloads.js";
 import { setFiles } from "../files.js";
 import { clearProblem, fieldsOf } from "../forms.js";
 import { Problem, json, root, send } from "../http.js";
+import { worded } from "../wording.js";
 import { find, onSubmit, store, url } from "./bench.js";
 import { recordImport } from "./edits.js";
 
@@ -19,7 +20,8 @@ onSubmit(importing, async (onUpload) => {
   importing.closest("dialog").close();
   importing.reset();
   setFiles(importing.elements.labels, []);
-  toast([`Imported ${counted(added.shapes.length, "new label")}.`, ...notes].join(" ").replaceAll("`", ""), { undo: recordImport(added) });
+  const message = [`Imported ${counted(added.shapes.length, "new label")}.`, ...notes].join(" ");
+  toast(worded(message), { undo: recordImport(added) });
 });
 
 onSubmit(saving, async () => {
@@ -32,6 +34,13 @@ supplyInputs(async () => {
   await store.sync();
   checkCanMap();
   return { data: new FormData() };
+});
+
+store.addEventListener("saved", () => clearProblem(find("#downloads")));
+
+// A file that is dragged here can only be one of labels.
+document.addEventListener("dragenter", ({ dataTransfer }) => {
+  if (dataTransfer.types.includes("Files") && !find("dialog[open]")) find("#importing").showModal();
 });
 
 document.addEventListener("click", ({ target }) => {

@@ -2,7 +2,7 @@ import pytest
 from playwright.sync_api import expect
 
 import made
-from browsing import agree, click_picture, downloaded, files, on_both_screens, press
+from browsing import agree, click_picture, downloaded, drop, files, on_both_screens, press
 
 SIZE = 90, 60
 
@@ -62,6 +62,16 @@ def test_a_class_is_renamed_merged_and_deleted_and_all_is_undone(page, scene, ac
     assert after == before
     press(page, "Redo")
     expect_classes(page, **{"<i>lake": 12}, forest=12, sand=12)
+
+
+def test_a_file_that_is_dragged_in_is_imported_and_can_be_undone(page, scene, tmp_path):
+    path = made.written([made.table([("reeds", 3, 3), ("sand", 80, 3)])], tmp_path) / "points.csv"
+    drop(page, page.locator("#new-class"), path)
+    drop(page, page.locator("#importing .drop"), path)
+    press(page, "Import")
+    expect_classes(page, water=12, forest=12, sand=13, reeds=1)
+    press(page.locator("#toast"), "Undo")
+    expect_classes(page, water=12, forest=12, sand=12)
 
 
 def test_two_tabs_keep_each_others_clicks(page, scene):
@@ -159,6 +169,7 @@ def test_a_sample_is_labelled_point_by_point_and_gives_areas(page, scene, access
     for done, stripe in enumerate(truth[1:], 2):
         page.keyboard.press(str(stripe + 1))
         expect(place).to_contain_text(f" {done} answered")
+    expect(page.locator("#choices")).to_be_in_viewport()
     answers = page.request.get(f"{scene}/sample").json()["answers"]
     assert answers == ["reeds", *(list(made.SPECTRA)[stripe] for stripe in truth[1:])]
     expect(page.locator("#in-full")).to_contain_text("95% interval")
