@@ -35,7 +35,9 @@ def test_a_model_takes_no_method_but_its_own(kind, own, other):
 
 def test_the_form_as_it_opens_works_with_a_model_of_any_method(client):
     landcover.train(SCENE, landcover.TrainOptions(name="m", labels=LABELS, method="textbook"))
-    choices = re.search(r'name="method".*?</select>', client.get("/landcover").text, re.DOTALL)[0]
+    choices = re.search(
+        r'name="method".*?</select>', client.get("/landcover/classify").text, re.DOTALL
+    )[0]
     assert "selected" not in choices
     first = re.search(r'<option value="(\w*)"', choices)[1]
     form = {"file": made.upload(SCENE), "model": "m", "method": first}

@@ -202,7 +202,7 @@ def test_a_kept_scene_is_sampled_labelled_and_estimated(client):
     assert client.put(f"{url}/sample/points/31", json=answer).status_code == 404
     report = client.get(f"{url}/sample/estimate").json
     assert [one["area_km2"]["estimate"] for one in report["classes"]] == [0.18] * 3
-    assert "18.00 ha ± 0.00 ha" in client.get(url.removeprefix("/api/v1") + "/sample").text
+    assert "18.00 ha ± 0.00 ha" in client.get(url.removeprefix("/api/v1") + "/areas").text
 
     with client.get(f"{url}/sample/export?format=geotiff") as reply:
         land = Source("map.tif", reply.data)
@@ -215,7 +215,8 @@ def test_a_kept_scene_is_sampled_labelled_and_estimated(client):
 
 
 @pytest.mark.parametrize(
-    ("page", "shown"), [("sample", "1000 points"), ("estimate", " ha ± "), ("rivers", "Mean width")]
+    ("page", "shown"),
+    [("sample", "1,000 points"), ("estimate", " ha ± "), ("rivers", "Mean width")],
 )
 def test_the_pages_show_their_results(client, page, shown):
     form = {"file": made.upload(MAP)}

@@ -73,7 +73,8 @@ def sweep_priors(land: LandMap) -> list[Panel]:
         priors = complete_priors({index: prior}, land.priors + _LEAST_PRIOR)
         classes, _, _ = _thin(replace(land, priors=priors), _PANEL_SIDE, [0])
         mask = np.where(classes == index, np.uint8(255), np.uint8(0))
-        share = np.count_nonzero(mask) / max(np.count_nonzero(classes != UNOBSERVED), 1)
+        observed = int(np.count_nonzero(classes != UNOBSERVED))
+        share = np.count_nonzero(mask) / max(observed, 1)
         panels.append(Panel(land.legend.names[index], prior, mask, float(share)))
     return panels
 
