@@ -187,7 +187,9 @@ def test_imported_shapes_label_the_pixels_that_their_file_does(client, scene):
     file = made.geojson([(affine_transform(s, place), p) for s, p in features], made.UTM["crs"])
     (blue,) = change(client, scene, add={"classes": ["water"]})["colours"]
 
-    assert imported(client, scene, file)["notes"] == ["1 of 4 lie off the scene or have no class."]
+    assert imported(client, scene, file)["notes"] == [
+        "Dropped 1 of 4: off the scene, or without a class."
+    ]
     labels = client.get(f"{scene}/labels").json
     assert (labels["classes"], labels["colours"][:2]) == (
         ["water", "forest", "sand"],

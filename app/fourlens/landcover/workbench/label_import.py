@@ -32,7 +32,7 @@ def import_labels(kept: KeptScene, options: ImportOptions) -> ImportedLabels:
     marks, notes = read_marks(options.labels, scene, options)
     usable = [mark for mark in marks if mark.label.name and len(mark.pixels)]
     if dropped := len(marks) - len(usable):
-        notes.append(f"{dropped:,} of {len(marks):,} lie off the scene or have no class.")
+        notes.append(f"Dropped {dropped:,} of {len(marks):,}: off the scene, or without a class.")
     legend, indices = build_legend(usable)
     spellings = {name_key(name): name for name in before.classes}
     names = [spellings.get(name_key(name), name)[:LONGEST_NAME].strip() for name in legend.names]
