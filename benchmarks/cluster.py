@@ -16,7 +16,7 @@ from fourlens.jobs import batch, cluster
 from fourlens.runtime.threads import spread
 from serving import free_port, running
 
-scans = list(gather(data_folder(__doc__) / "documents/rvl-cdip/test"))[::2]
+scans = list(gather(data_folder(__doc__) / "documents/rvl-cdip/test"))
 address, quiet = (
     f"tcp://127.0.0.1:{free_port()}",
     ("--no-dashboard", "--dashboard-address", "127.0.0.1:0"),
@@ -49,8 +49,8 @@ with ExitStack() as stack:
         stack.enter_context(running(*worker, OPENBLAS_NUM_THREADS="1", OPENCV_FOR_THREADS_NUM="1"))
         with Client(address, timeout=60) as client:
             client.wait_for_workers(count, 60)
-        times.append(seconds(classify, 1))
-    faster(f"{len(scans)} pages on two workers", times[1], "on one", times[0], 1.7)
+        times.append(seconds(classify, 3))
+    faster(f"{len(scans)} pages on two workers", times[1], "on one", times[0], 1.8)
 
     (tiny := Path(stack.enter_context(tempfile.TemporaryDirectory()), "tiny.pgm")).write_bytes(
         b"P5 1 1 255 a"

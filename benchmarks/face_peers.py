@@ -4,11 +4,11 @@ dlib is called as face_recognition calls it. It needs FOURLENS_FACE_WEIGHTS, wit
 predictor in the same folder.
 """
 
-from timing import arguments, faster  # isort: skip
+from timing import arguments, faster, seconds, seconds_each  # isort: skip
 
 import importlib.util
 import os
-import time
+from contextlib import suppress
 from pathlib import Path
 
 import cv2
@@ -16,25 +16,23 @@ import numpy as np
 import onnxruntime
 from PIL import Image
 
+from face_sets import central, read_wider
 from fourlens import faces
+from fourlens.errors import NotFound
 from fourlens.faces.model import Base
 from fourlens.faces.options import USUAL_CONFIDENCE, USUAL_MIN_FACE
-from fourlens.faces.training.scenes import read_scenes
-from fourlens.io.folders import gather
 from fourlens.io.labels import group_by_label
 from fourlens.io.pictures import read_picture
-from fourlens.io.sources import Source
+from fourlens.management import lifecycle
 
 given = arguments(__doc__, yunet="onnx/yunet_n_dynamic.onnx of ShiqiYu/libfacedetection.train")
 root = given.data / "faces"
-scenes = read_scenes(list(gather(root / "wider/test")), Source.of(root / "wider/test.json"), [])
+scenes = read_wider(root)
 
 
 def timed(work, items):
-    """The results, and the mean seconds of CPU for one."""
-    work(items[0])
-    start = time.process_time()
-    return [work(item) for item in items], (time.process_time() - start) / len(items)
+    """The results, and the seconds for one."""
+    return [work(item) for item in items], seconds_each(work, items)
 
 
 def recall(finds):
@@ -80,7 +78,11 @@ def compare_finding():
         session.run(None, {"input": cv2.dnn.blobFromImage(padded)})
 
     faster(
-        "the same", ours, "YuNet's network alone in onnxruntime", timed(run_network, photos)[1], 2
+        "the same",
+        ours,
+        "YuNet's network alone in onnxruntime",
+        seconds_each(run_network, photos),
+        2,
     )
 
 
@@ -126,27 +128,34 @@ def compare_naming():
     everyday = [scene.source for scene in scenes[::5]]
     said, portrait_time = timed(by_dlib, probes)
     peer = f"dlib, {np.mean([some[:1] == [name] for some, name in zip(said, truth, strict=True)]):.1%} right"
-    everyday_time = timed(by_dlib, everyday)[1]
+    everyday_time, enrolling_time = seconds_each(by_dlib, everyday), seconds_each(encode, enrolled)
     for method in ("features", "deep"):
-        faces.train(enrolled, faces.TrainOptions(name=method, method=method))
+
+        def enrol():
+            with suppress(NotFound):
+                lifecycle.delete("faces", method)
+            faces.train(enrolled, faces.TrainOptions(name=method, method=method))
+
+        faster(
+            f"{method}, enrolling a portrait",
+            seconds(enrol, 3) / len(enrolled),
+            "dlib",
+            enrolling_time,
+            2,
+        )
 
         def by_us(source):
-            report = faces.identify(source, faces.IdentifyOptions(model=method)).report
-            middle = np.array([report.width, report.height]) / 2
-            ranked = sorted(
-                report.faces,
-                key=lambda f: np.hypot(*(np.add(f.box[:2], np.divide(f.box[2:], 2)) - middle)),
-            )
-            return [face.candidates[0].label for face in ranked]
+            return faces.identify(source, faces.IdentifyOptions(model=method)).report
 
-        said, ours = timed(by_us, probes)
-        right = np.mean([some[:1] == [name] for some, name in zip(said, truth, strict=True)])
+        reports, ours = timed(by_us, probes)
+        said = [(face := central(report)) and face.candidates[0].label for report in reports]
+        right = np.mean([one == name for one, name in zip(said, truth, strict=True)])
         faster(
             f"{method}, a portrait to its name, {right:.1%} right", ours, peer, portrait_time, 10
         )
         faster(
             f"{method}, an everyday photo to its names",
-            timed(by_us, everyday)[1],
+            seconds_each(by_us, everyday),
             "dlib",
             everyday_time,
             10,

@@ -9,14 +9,18 @@ import tempfile
 from pathlib import Path
 
 import numpy as np
+import pikepdf
 import rasterio
 from PIL import Image
 
 from fourlens import faces, landcover
 from fourlens.core import registry
+from fourlens.documents.text.reader import Reader
+from fourlens.io.folders import gather
 from fourlens.io.pages import open_pages
 from fourlens.io.pictures import read_picture
 from fourlens.io.sources import Source
+from fourlens.landcover.maps.geotiff import write_map
 from serving import serving
 
 root, scratch = data_folder(__doc__), tempfile.TemporaryDirectory()
@@ -56,6 +60,31 @@ def stack(times):
     return folder / f"stack-{times}.pdf"
 
 
+def land_map(times, smooth=0):
+    land = landcover.classify(scene(times), landcover.ClassifyOptions(model="m", smooth=smooth))
+    write_map(land, path := folder / f"map-{times}-{smooth}.tif", cog=False)
+    return path
+
+
+def office_files(times):
+    """Four that have their own words, or forty."""
+    return born_digital[:: len(born_digital) // (4 * times)][: 4 * times]
+
+
+def office_stack(times):
+    with pikepdf.new() as joined:
+        for path in office_files(times):
+            with pikepdf.open(path) as one:
+                joined.pages.extend(one.pages)
+        joined.save(folder / f"office-{times}.pdf")
+    return folder / f"office-{times}.pdf"
+
+
+def has_words(path):
+    with open_pages(Source.of(path)) as pages:
+        return all(Reader("eng").trusts(pages.text(index)) for index in range(len(pages)))
+
+
 def decode(path):
     if path.suffix == ".tif":
         with rasterio.open(path) as dataset:
@@ -66,73 +95,65 @@ def decode(path):
     return read_picture(Source.of(path))
 
 
-portrait, party = (
-    sorted((root / "hair/figaro/test/images").iterdir())[7],
-    root / "faces/groups/2008_001322.jpg",
-)
-landcover.train(
-    scene(1),
-    landcover.TrainOptions(name="m", labels=root / "landcover/amazon-sentinel/polygons.geojson"),
-)
-faces.train(
-    [Source(f"{p.parent.name}/{p.name}", p) for p in sorted(root.glob("faces/lfw10/*/*"))[:100]],
-    faces.TrainOptions(name="m"),
-)
-CASES = [
-    ("landcover/classify", scene, "geotiff", {"model": "m"}),
-    ("landcover/classify", scene, "png", {"model": "m"}),
-    ("faces/identify", lambda times: photo(party, times), "json", {"model": "m"}),
-    ("documents/classify", stack, "json", {"text": False}),
-    ("hair/segment", lambda times: photo(portrait, times), "json", {"quality": "fast"}),
-    ("hair/segment", lambda times: photo(portrait, times), "mask", {}),
-    ("hair/segment", lambda times: photo(portrait, times), "recoloured", {}),
-    ("meanshift/segment", lambda times: photo(party, times), "png", {}),
-]
+def one(make, *given):
+    return lambda times: [make(*given, times)]
 
-print(
-    "Milliseconds on one core. `output` is the work that only that output needs, with its encoding."
-)
-print(f"{'':38}{'full decode':>12}{'compute':>9}{'output':>8}{'Python':>8}{'REST':>8}{'CLI':>8}")
+
+portrait = sorted((root / "hair/figaro/test/images").iterdir())[7]
+party = root / "faces/groups/2008_001322.jpg"
+people = sorted(root.glob("faces/lfw10/*/*"))
+born_digital = [path for path in sorted(root.glob("documents/modern/test/*/*")) if has_words(path)]
+polygons = root / "landcover/amazon-sentinel/polygons.geojson"
+landcover.train(scene(1), landcover.TrainOptions(name="m", labels=polygons))
+faces.train(list(gather(root / "faces/lfw10"))[:100], faces.TrainOptions(name="m"))
+CASES = [
+    ("landcover/classify", one(scene), "geotiff", {"model": "m"}),
+    ("landcover/classify", one(scene), "png", {"model": "m"}),
+    ("landcover/classify", one(scene), "gpkg", {"model": "m"}),
+    ("landcover/compare", lambda times: [land_map(times), land_map(times, 2)], "geotiff", {}),
+    ("landcover/sample", one(land_map), "csv", {}),
+    ("landcover/rivers", one(land_map), "gpkg", {"label": "water"}),
+    ("faces/identify", one(photo, party), "json", {"model": "m"}),
+    ("faces/verify", lambda times: [photo(path, times) for path in people[:2]], "json", {}),
+    ("faces/album", lambda times: people[: 40 * times], "csv", {}),
+    ("documents/classify", one(stack), "json", {"text": False}),
+    ("documents/classify", one(office_stack), "text", {"split": "auto"}),
+    ("documents/sort", office_files, "zip", {}),
+    ("hair/segment", one(photo, portrait), "json", {"quality": "fast"}),
+    ("hair/segment", one(photo, portrait), "mask", {}),
+    ("hair/segment", one(photo, portrait), "cutout", {}),
+    ("hair/segment", one(photo, portrait), "recoloured", {}),
+    ("meanshift/segment", one(photo, party), "png", {}),
+]
+ONE_CORE = ALL_CORES | {"FOURLENS_HOME": os.environ["FOURLENS_HOME"], "FOURLENS_CORES": "1"}
+
+
+def measure(server, name, paths, form, fields):
+    """Each is a whole call, from the files to the output: a map is made only as it is written."""
+    operation = registry.operation(name)
+    options, output = operation.options.parse(fields), operation.outputs[form]
+    target = folder / f"out{output.suffix}"
+    flags = [f"--{key}={value}" for key, value in {**fields, "output": form, "out": target}.items()]
+    flags = [flag.replace("--text=False", "--no-text") for flag in flags]
+    command = [sys.executable, "-m", "fourlens", *name.split("/"), *paths, *flags]
+
+    def over_rest():
+        files = [(path.name, path.read_bytes()) for path in paths]
+        reply = server.post(name, *files, headers={"Prefer": "wait=100"}, output=form, **fields)
+        assert reply.status_code == 200, reply.text
+
+    ways = (
+        lambda: list(map(decode, paths)),
+        lambda: output.save(operation.run(list(map(Source.of, paths)), options), target),
+        over_rest,
+        lambda: subprocess.check_output(command, env=ONE_CORE, stderr=subprocess.DEVNULL),
+    )
+    return [1e3 * seconds(way, 3) for way in ways]
+
+
+print("Milliseconds on one core, small / large: a full decode, Python, REST and the command.")
 with serving(FOURLENS_CORES="1") as server:
     for name, make, form, fields in CASES:
-        operation, totals = registry.operation(name), []
-        options, output = operation.options.parse(fields), operation.outputs[form]
-        for times in (1, 10):
-            path, target = make(times), folder / f"out{output.suffix}"
-            flags = [
-                f"--{key}={value}"
-                for key, value in {**fields, "output": form, "out": target}.items()
-            ]
-            command = [sys.executable, "-m", "fourlens", *name.split("/"), path, *flags]
-            environment = {
-                **ALL_CORES,
-                "FOURLENS_HOME": os.environ["FOURLENS_HOME"],
-                "FOURLENS_CORES": "1",
-            }
-            decoding = seconds(lambda: decode(path), 2)
-            computing = seconds(lambda: operation.run([Source.of(path)], options), 2)
-            totals.append(
-                seconds(lambda: output.save(operation.run([Source.of(path)], options), target), 2)
-            )
-            rest = seconds(
-                lambda: server.post(
-                    name, path.read_bytes(), output=form, **fields
-                ).raise_for_status(),
-                1,
-            )
-            cli = seconds(
-                lambda: subprocess.check_output(
-                    command, env=environment, stderr=subprocess.DEVNULL
-                ),
-                1,
-            )
-            cells = np.multiply(
-                [decoding, computing, max(totals[-1] - computing, 0), totals[-1], rest, cli], 1e3
-            )
-            growth = f"  {totals[1] / totals[0]:.1f} times" if times == 10 else ""
-            print(
-                f"{f'{name} {form} × {times}':38}"
-                + "{:12.0f}{:9.0f}{:8.0f}{:8.0f}{:8.0f}{:8.0f}".format(*cells)
-                + growth,
-                flush=True,
-            )
+        small, large = (measure(server, name, make(times), form, fields) for times in (1, 10))
+        cells = map("{:,.0f} / {:,.0f}".format, small, large)
+        print(f"| {name} {form} {fields or ''} |", " | ".join(cells), "|", flush=True)

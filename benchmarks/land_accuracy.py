@@ -1,12 +1,14 @@
-"""Land cover on North Carolina: beside a random forest, and how often its intervals hold the truth."""
+"""Land cover beside a random forest, and how often its intervals hold the truth."""
 
 from timing import data_folder, faster, seconds  # isort: skip
 
+import json
 import tempfile
 from pathlib import Path
 
 import numpy as np
 import rasterio
+from rasterio.features import rasterize
 from sklearn.ensemble import RandomForestClassifier
 
 from fourlens import landcover
@@ -18,8 +20,10 @@ from fourlens.landcover.reference.estimation import estimate_areas
 from fourlens.landcover.reference.sample import Strata, draw_sample
 
 DRAWS, SAMPLES, COPIES = 3, 1000, 4
+POLYGON_DRAWS, POINTS_A_CLASS = 6, 8
 
-folder = data_folder(__doc__) / "landcover/north-carolina"
+root = data_folder(__doc__) / "landcover"
+folder = root / "north-carolina"
 files = sorted(folder.glob("lsat7_2000_[1-4]0.tif"))
 work = Path((scratch := tempfile.TemporaryDirectory()).name)
 
@@ -27,6 +31,11 @@ work = Path((scratch := tempfile.TemporaryDirectory()).name)
 def read(path):
     with rasterio.open(path) as dataset:
         return dataset.read(1, masked=True), dataset.profile
+
+
+def read_all(path):
+    with rasterio.open(path) as dataset:
+        return dataset.read()
 
 
 bands = np.ma.stack([read(path)[0] for path in files])
@@ -40,9 +49,38 @@ tests = ~teaches & (truth > 0)
 def draw(count, seed):
     """Random points in every other block of 64 pixels, as a file and as a forest."""
     y, x = np.random.default_rng(seed).permutation(np.argwhere(teaches & (truth > 0)))[:count].T
-    lines = ["class,col,row", *map("{},{},{}".format, truth[y, x], x, y)]
-    forest = RandomForestClassifier(100, random_state=0).fit(bands.data[:, y, x].T, truth[y, x])
+    return as_lessons(bands.data, truth, y, x)
+
+
+def as_lessons(values, classes, y, x):
+    lines = ["class,col,row", *map("{},{},{}".format, classes[y, x], x, y)]
+    forest = RandomForestClassifier(100, random_state=0).fit(values[:, y, x].T, classes[y, x])
     return Source("points.csv", "\n".join(lines).encode()), forest
+
+
+def compare_on_polygons(name, pattern):
+    """A few points in half of each class's polygons teach, and the other polygons test."""
+    paths = sorted((root / name).glob(pattern))
+    values = np.vstack([read_all(path) for path in paths])
+    shapes = json.loads((root / name / "polygons.geojson").read_text())["features"]
+    outlines = ((shape["geometry"], number) for number, shape in enumerate(shapes, 1))
+    numbers = rasterize(outlines, values.shape[1:], transform=read(paths[0])[1]["transform"])
+    codes = np.array([0, *(shape["properties"]["id"] for shape in shapes)])
+    classes, scores = codes[numbers], []
+    for seed in range(POLYGON_DRAWS):
+        rng, is_tested, points = np.random.default_rng(seed), numbers > 0, []
+        for code in np.unique(codes[1:]):
+            is_taught = np.isin(numbers, rng.permutation(np.flatnonzero(codes == code))[::2])
+            is_tested &= ~is_taught
+            points.append(rng.choice(np.argwhere(is_taught), POINTS_A_CLASS, replace=False))
+        labels, forest = as_lessons(values, classes, *np.vstack(points).T)
+        ours = landcover.classify(paths, landcover.ClassifyOptions(labels=labels)).array()
+        said = ours[is_tested], forest.predict(values[:, is_tested].T)
+        scores.append([np.mean(one == classes[is_tested]) for one in said])
+    ours, peer = np.mean(scores, axis=0)
+    print(
+        f"{name}, {POINTS_A_CLASS} points a class: {ours:.1%}; random forest {peer:.1%}", flush=True
+    )
 
 
 def compare_accuracy():
@@ -91,7 +129,7 @@ def compare_speed():
             out.write(said, 1)
 
     what = f"{width} × {height} × 4, 7 classes, file to file"
-    faster(what, seconds(ours, 2), "random forest", seconds(theirs, 1), 10)
+    faster(what, seconds(ours, 3), "random forest", seconds(theirs, 3), 10)
 
 
 def check_intervals():
@@ -118,6 +156,8 @@ def check_intervals():
         )
 
 
+compare_on_polygons("amazon-landsat", "*.TIF")
+compare_on_polygons("amazon-sentinel", "sen2.tif")
 compare_accuracy()
 check_intervals()
 compare_speed()

@@ -56,7 +56,7 @@ faster(
     what,
     seconds(lambda: find_medoids(bits, 256)),
     "kmedoids, given the distances",
-    seconds(peer, 2),
+    seconds(peer, 3),
     2,
 )
 ours, theirs = np.mean(

@@ -162,7 +162,7 @@ born_digital = [
 ]
 count = sum(len(pypdfium2.PdfDocument(source.content)) for source in born_digital)
 reading, typing, encoding = (
-    1e3 * seconds(lambda: [work(source) for source in born_digital], 2, time.perf_counter) / count
+    1e3 * seconds(lambda: [work(source) for source in born_digital], 3, time.perf_counter) / count
     for work in (with_pdfium, lambda s: ask(offline, s), lambda s: ask(told[0], s))
 )
 line(

@@ -1,17 +1,17 @@
-"""The documents pipeline, against Keras `predict` and against OpenCV's ORB with SciPy's `vq`."""
+"""The documents pipeline, against Keras at its fastest and against OpenCV's ORB with SciPy's `vq`."""
 
-from timing import data_folder, faster, line, seconds  # isort: skip
+from timing import data_folder, faster, line, seconds, seconds_each  # isort: skip
 
 import cv2
 import numpy as np
 from scipy.cluster.vq import vq
 
+import peers
 from fourlens import documents
 from fourlens.documents.algorithms import orb
 from fourlens.documents.answering import PageClassifier
 from fourlens.documents.network_input import make_batch
-from fourlens.documents.scans.pages import ScannedPage, examine_page
-from fourlens.documents.training import network
+from fourlens.io.encoding import encode_jpeg
 from fourlens.io.pictures import read_picture
 from fourlens.io.sources import Source
 
@@ -22,18 +22,8 @@ classifier = PageClassifier.load(documents.ClassifyOptions(text=False))
 extractor = classifier.model.extractor
 codebook = extractor.codebook
 
-keras_model = network.build(len(classifier.model.labels))
 opencv_orb = cv2.ORB.create(edgeThreshold=15)
 centres = np.unpackbits(codebook.words, axis=2).astype(np.float32)
-
-
-def each(work, items):
-    return seconds(lambda: [work(item) for item in items], 3) / len(items)
-
-
-def classify(pixels):
-    """All that a decoded page goes through: the checks of its sheet, and then the model."""
-    return classifier.classify(examine_page(ScannedPage(1, pixels)))
 
 
 def keypoints(page):
@@ -53,19 +43,32 @@ def with_opencv(scales):
             np.bincount(vq(np.unpackbits(bits, axis=1).astype("f"), words, check_finite=False)[0])
 
 
-keras = each(lambda pixels: keras_model.predict(pixels, verbose=0), inputs)
-faster("one page through the network", each(extractor.network, inputs), "Keras predict", keras, 10)
-faster("the whole default path", each(classify, pages), "Keras predict", keras, 2)
-opencv = each(with_opencv, [keypoints(page) for page in pages])
-faster("codebook features", each(codebook.histograms, pages), "ORB and vq", opencv, 2)
+def by_us(content):
+    return documents.classify(content, classifier.options).report.model_dump_json()
+
+
+calls, scans = peers.keras_calls(), [encode_jpeg(page, 85) for page in pages]
+times = {name: seconds_each(call, inputs) for name, call in calls.items()}
+print("Keras:", ", ".join(f"{name} {time * 1e3:.1f} ms" for name, time in times.items()))
+best = min(times, key=times.get)
+faster(
+    "one page through the network", seconds_each(extractor.network, inputs), best, times[best], 2
+)
+keras = seconds_each(lambda content: peers.classify_with(calls[best], content), scans)
+faster("a JPEG page, file to answer, without OCR", seconds_each(by_us, scans), best, keras, 2)
+opencv = seconds_each(with_opencv, [keypoints(page) for page in pages])
+faster("codebook features", seconds_each(codebook.histograms, pages), "ORB and vq", opencv, 2)
 
 files = [
     Source(f"{folder.name}/{path.name}", path)
     for folder in sorted(root.iterdir())[:10]
     for path in sorted(folder.iterdir())[:10]
 ]
-teach, ask = documents.TrainOptions(name="m", text=False), documents.ClassifyOptions(model="m")
-training = seconds(lambda: documents.train(files, teach), 2)
-classifying = seconds(lambda: [documents.classify(file, ask) for file in files], 2)
+teach, ask = (
+    documents.TrainOptions(name="m", method="features", text=False),
+    documents.ClassifyOptions(model="m"),
+)
+training = seconds(lambda: documents.train(files, teach), 3)
+classifying = seconds(lambda: [documents.classify(file, ask) for file in files], 3)
 what = f"training on 10 × 10 pages: {training:.2f} s; classifying them: {classifying:.2f} s"
 line(what, training / classifying, 2, at_most=True)

@@ -1,10 +1,15 @@
-"""The plain Flask apps that the service is compared with. gunicorn loads them."""
+"""Keras, and the plain Flask apps that the service is compared with, which gunicorn loads."""
 
 import io
+import os
+from functools import partial
 
 import numpy as np
 from flask import Flask, request
 from PIL import Image
+
+PAGE_SIZE = (288, 384)
+KERAS_CALLS = ("predict_on_batch", "tf.function", "tf.function with XLA")
 
 
 def bare():
@@ -29,16 +34,33 @@ def idle():
     return create_app(loopback=True, background=False)
 
 
-def keras():
+def keras_calls():
+    """The documents network in Keras, by each of the ways to call it for one page."""
+    import tensorflow as tf
+
     from fourlens.documents.training import network
 
-    app, model = Flask(__name__), network.build(16)
-    model.predict(np.zeros((1, 384, 288, 1)), verbose=0)
+    model = network.build(16)
+    answer = partial(model, training=False)
+    calls = model.predict_on_batch, tf.function(answer), tf.function(answer, jit_compile=True)
+    return dict(zip(KERAS_CALLS, calls, strict=True))
+
+
+def classify_with(call, content):
+    """File to answer. Pillow is told the size, so that it may decode a JPEG reduced."""
+    page = Image.open(io.BytesIO(content))
+    page.draft("L", PAGE_SIZE)
+    pixels = np.asarray(page.convert("L").resize(PAGE_SIZE, Image.Resampling.BOX), np.float32)
+    return np.asarray(call(pixels[None, ..., None])["types"])[0].tolist()
+
+
+def keras():
+    app, call = Flask(__name__), keras_calls()[os.environ["KERAS_CALL"]]
+    call(np.zeros((1, *PAGE_SIZE[::-1], 1), np.float32))
     app.get("/readyz")(lambda: "ready")
 
     @app.post("/api/v1/documents/classify")
     def classify():
-        page = Image.open(io.BytesIO(request.files["file"].read())).convert("L").resize((288, 384))
-        return model.predict(np.asarray(page)[None, ..., None], verbose=0)["types"][0].tolist()
+        return classify_with(call, request.files["file"].read())
 
     return app

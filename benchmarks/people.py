@@ -22,7 +22,7 @@ labels, samples = np.repeat(range(len(orl)), 7), np.reshape(greys, (len(greys), 
 peer = cv2.face.FisherFaceRecognizer.create()
 ours, theirs = (
     seconds(lambda: lda.fit(samples, labels, 10), 10),
-    seconds(lambda: peer.train(greys, labels), 2),
+    seconds(lambda: peer.train(greys, labels), 3),
 )
 faster("LDA training, ORL at 64²", ours, "Fisherfaces", theirs, 25)
 
@@ -52,5 +52,5 @@ for size in (100, 10_000):
     times.append(seconds(lambda: faces.identify(probe, faces.IdentifyOptions(model=name)), 20))
 shown = np.round(np.multiply(times, 1e3), 1)
 line(f"identifying among 100 and 10,000 photos: {shown} ms", times[1] / times[0], 2, True)
-adding = seconds(lambda: faces.enrol(added, faces.EnrolOptions(name=name, person="new")), 2)
+adding = seconds(lambda: faces.enrol(added, faces.EnrolOptions(name=name, person="new")), 3)
 line(f"adding a photo to 10,000: {adding:.2f} s, against 1", adding, 1, True)

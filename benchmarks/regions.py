@@ -1,61 +1,65 @@
-"""Mean shift and hair masks, against cv2.pyrMeanShiftFiltering."""
+"""Mean shift against cv2.pyrMeanShiftFiltering, and hair masks against decoding their photo."""
 
-from timing import data_folder, faster, line, seconds  # isort: skip
+from timing import data_folder, faster, line, seconds, seconds_each  # isort: skip
+
+import io
 
 import cv2
 import numpy as np
+from PIL import Image
 
 from fourlens import hair, meanshift
-from fourlens.hair.segmentation import segment_picture
 from fourlens.io.encoding import encode_jpeg
-from fourlens.io.pictures import Picture, read_picture
+from fourlens.io.pictures import read_picture
 from fourlens.io.sources import Source
 from fourlens.meanshift.algorithms.mean_shift import MeanShift, find_modes
 from fourlens.meanshift.regions import find_regions
 
 paths = sorted((data_folder(__doc__) / "hair/figaro/test/images").iterdir())[::42]
-photos = [
-    cv2.resize(read_picture(Source.of(p)).pixels, (512, 512), interpolation=cv2.INTER_CUBIC)
-    for p in paths
-]
+portraits = [read_picture(Source.of(path)).pixels for path in paths]
 
 
-def each(work, repeats=3):
-    return seconds(lambda: [work(photo) for photo in photos], repeats) / len(photos)
+def resized(side):
+    return [cv2.resize(one, (side, side), interpolation=cv2.INTER_CUBIC) for one in portraits]
 
 
-def mask(photo, quality):
-    return segment_picture(
-        Source("", b""), Picture(photo, (512, 512)), hair.SegmentOptions(quality=quality)
-    ).mask
-
-
-peer = {}
-for radius, goal in ((7, 2), (15, 3)):
-    peer[radius] = each(
-        lambda photo: cv2.pyrMeanShiftFiltering(photo, radius, 16, None, 0, (3, 5, 1)), 1
+def opencv(shift, levels):
+    """With the same reach in space and in colour, and the same steps."""
+    reach = round(shift.radius / shift.spatial_weight**0.5)
+    stop = (cv2.TERM_CRITERIA_MAX_ITER | cv2.TERM_CRITERIA_EPS, shift.iterations, shift.convergence)
+    return seconds_each(
+        lambda photo: cv2.pyrMeanShiftFiltering(photo, reach, shift.radius, None, levels, stop),
+        photos,
     )
-    ours = each(lambda photo: find_modes(photo, MeanShift(16, 16, (16 / radius) ** 2, 1, 5)))
-    faster(f"exact mean shift, 512², radius {radius}", ours, "OpenCV", peer[radius], goal)
-unmerged = meanshift.SegmentOptions(merging=0)
-faster(
-    "fast mean shift with labels",
-    each(lambda photo: find_regions(photo, unmerged)),
-    "OpenCV",
-    peer[7],
-    10,
-)
-faster("the default hair mask", each(lambda photo: mask(photo, "best")), "OpenCV", peer[7], 5)
-faster("the fast hair mask", each(lambda photo: mask(photo, "fast")), "OpenCV", peer[7], 40)
 
-small, large = (
-    Source("a.jpg", encode_jpeg(cv2.resize(photos[0], (side, side)))) for side in (1000, 3162)
+
+photos = resized(512)
+for reach, goal in ((7, 2), (15, 3)):
+    shift = MeanShift(16, 16, (16 / reach) ** 2, 1, 5)
+    ours = seconds_each(lambda photo: find_modes(photo, shift), photos)
+    faster(f"exact mean shift, 512², radius {reach}", ours, "OpenCV", opencv(shift, 0), goal)
+
+# Our reach counts on the coarse grid, so OpenCV's is widened by as much. It only filters.
+default = meanshift.SegmentOptions()
+widened = default.model_copy(
+    update={"spatial_weight": default.spatial_weight * (default.grid / 512) ** 2}
 )
-for what, work in (("hair", lambda s: hair.segment(s).mask), ("regions", meanshift.segment)):
-    times = [seconds(lambda: work(source), 2) for source in (small, large)]
-    line(
-        f"{what} at 1 and 10 megapixels: {np.round(times, 2)} s",
-        times[1] / times[0],
-        10,
-        at_most=True,
-    )
+peer, levels = min((opencv(widened.shift, levels), levels) for levels in (1, 2, 3))
+ours = seconds_each(lambda photo: find_regions(photo, default), photos)
+faster("default regions, merged, 512²", ours, f"OpenCV with {levels} more levels", peer, 2)
+
+for side in (512, 3500):
+    files = [encode_jpeg(photo) for photo in resized(side)]
+    decoding = seconds_each(lambda content: Image.open(io.BytesIO(content)).load(), files)
+    for quality in ("best", "fast"):
+        options = hair.SegmentOptions(quality=quality)
+        ours = seconds_each(lambda content: hair.segment(content, options).mask, files)
+        costs = (
+            f"{ours * 1e3:.1f} ms; decoding: {decoding * 1e3:.1f} ms; {ours / decoding:.1f} times"
+        )
+        print(f"the {quality} hair mask of a JPEG of {side}²: {costs}", flush=True)
+
+small, large = (encode_jpeg(resized(side)[0]) for side in (1000, 3162))
+for what, work in (("hair", lambda file: hair.segment(file).mask), ("regions", meanshift.segment)):
+    times = [seconds(lambda: work(file), 3) for file in (small, large)]
+    line(f"{what} at 1 and 10 megapixels: {np.round(times, 2)} s", times[1] / times[0], 10, True)

@@ -124,9 +124,9 @@ def main():
             )
         faster(
             "the same",
-            seconds(lambda: ours(path), 2),
+            seconds(lambda: ours(path), 3),
             "scikit-learn QDA",
-            seconds(lambda: with_qda(path, qda), 1),
+            seconds(lambda: with_qda(path, qda), 3),
             4,
         )
         (one, *_), small = in_process(path, 1), {c: list(in_process(path, 2, c)) for c in MEMORY}
@@ -156,7 +156,7 @@ def measure(path, context):
     landcover.api.warm_up()
     idle = peak_mb()
     train(path)
-    cached = seconds(lambda: ours(path, context=context), 1)
+    cached = seconds(lambda: ours(path, context=context), 3)
     uncached = from_the_disk(path, context)
     ours(path, cog=True, context=context)
     print(cached, uncached, peak_mb() - idle)

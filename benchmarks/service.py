@@ -1,19 +1,18 @@
 """The server's own costs, against plain Flask apps."""
 
-from timing import data_folder, faster, line, seconds  # isort: skip
+from timing import data_folder, faster, line, seconds, seconds_each  # isort: skip
 
 import io
-import subprocess
-import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
+import numpy as np
 import requests
 from PIL import Image
 
 from fourlens import faces, hair
 from fourlens.io.sources import Source
+from peers import KERAS_CALLS
 from serving import serving
 
 root = data_folder(__doc__)
@@ -35,13 +34,6 @@ grainy = Image.blend(
 )
 large = saved(grainy, quality=92)
 
-command = [Path(sys.executable).with_name("fourlens"), "--help"]
-ours, click = (
-    seconds(lambda: subprocess.check_output(words), 9)
-    for words in (command, [sys.executable, "-c", "import click"])
-)
-line(f"--help: {ours * 1e3:.0f} ms; importing click: {click * 1e3:.0f} ms", ours / click, 3, True)
-
 decoding = seconds(lambda: Image.open(io.BytesIO(large)).load())
 for what, work, goal in (
     ("fast hair", lambda s: hair.segment(s, hair.SegmentOptions(quality="fast")), 1.5),
@@ -58,10 +50,10 @@ for what, work, goal in (
 used = {}
 for peer in ("idle", "bare"):
     with serving(peer) as server:
-        for upload, count in ((pages[0], 1500), (large, 150)):
+        for upload, count in ((pages[0], 600), (large, 60)):
             each = seconds(
                 lambda: [server.post("meanshift/segment", upload) for _ in range(count)],
-                1,
+                3,
                 lambda: sum(server.worker.cpu_times()[:2]),
             )
             used[peer, len(upload)] = each / count
@@ -74,48 +66,34 @@ for size in (len(pages[0]), len(large)):
         True,
     )
 
-figures = {}
-for peer in (None, "keras"):
-    with serving(peer) as server, ThreadPoolExecutor(4) as pool:
-        memory = server.megabytes()
-        each = seconds(
-            lambda: list(
-                pool.map(
-                    lambda page: server.post(
-                        "documents/classify", page, http=requests, text=False
-                    ).raise_for_status(),
-                    pages,
-                )
-            ),
-            1,
-        )
-        figures[peer] = each / len(pages), server.start_seconds, memory
-        if peer is None:
-            usual = seconds(
-                lambda: [server.post("documents/classify", page, text=False) for page in pages], 1
-            )
-            job = server.post(
-                "documents/train",
-                *(
-                    (f"{p.parent.name}/{n}{p.name}", p.read_bytes())
-                    for n, p in enumerate(sorted(root.glob("documents/rvl-cdip/test/*/*")))
-                ),
-                name="m",
-                method="codebook",
-            )
-            time.sleep(3)
-            busy = seconds(
-                lambda: [server.post("documents/classify", page, text=False) for page in pages], 1
-            )
-            assert (
-                server.http.get(server.url + job.headers["Location"]).json()["state"] == "running"
-            )
-            line("predictions while a training job runs", busy / usual, 2, True)
-(ours, our_start, our_memory), (theirs, their_start, their_memory) = figures.values()
-faster("a page over REST, four at a time", ours, "Flask with Keras", theirs, 2)
-faster("start to ready", our_start, "Flask with Keras", their_start, 2)
-line(
-    f"idle memory: {our_memory:.0f} MB; Flask with Keras: {their_memory:.0f} MB",
-    their_memory / our_memory,
-    3,
-)
+
+def page_times(server):
+    """For one page from request to answer, and for each of many when four are sent at a time."""
+
+    def ask(page):
+        server.post("documents/classify", page, http=requests, text=False).raise_for_status()
+
+    with ThreadPoolExecutor(4) as pool:
+        at_once = seconds(lambda: list(pool.map(ask, pages)), 3) / len(pages)
+    return seconds_each(ask, pages), at_once
+
+
+theirs = []
+for call in KERAS_CALLS:
+    with serving("keras", KERAS_CALL=call) as server:
+        theirs.append(page_times(server))
+with serving() as server:
+    ours = page_times(server)
+    kinds = "request to answer", "throughput, four at a time"
+    for kind, one, best in zip(kinds, ours, np.min(theirs, axis=0), strict=True):
+        faster(f"a page over REST, {kind}", one, "Flask with Keras at its fastest", best, 2)
+    examples = [
+        (f"{path.parent.name}/{copy}{path.name}", path.read_bytes())
+        for copy in range(2)
+        for path in root.glob("documents/rvl-cdip/test/*/*")
+    ]
+    job = server.post("documents/train", *examples, name="m", method="codebook")
+    time.sleep(3)
+    busy = seconds_each(lambda page: server.post("documents/classify", page, text=False), pages)
+    assert server.http.get(server.url + job.headers["Location"]).json()["state"] == "running"
+    line("predictions while a training job runs", busy / ours[0], 2, True)

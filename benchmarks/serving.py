@@ -19,10 +19,10 @@ class Server:
         self.url, self.start_seconds, self.http = url, start_seconds, requests.Session()
         self.worker = psutil.Process(process.pid).children()[0]
 
-    def post(self, route, *files, http=None, labels=None, **fields):
+    def post(self, route, *files, http=None, labels=None, headers=None, **fields):
         parts = [("file", file) for file in files] + ([("labels", labels)] if labels else [])
         return (http or self.http).post(
-            f"{self.url}/api/v1/{route}", fields, files=parts, timeout=300
+            f"{self.url}/api/v1/{route}", fields, files=parts, headers=headers, timeout=300
         )
 
     def megabytes(self):

@@ -2,10 +2,12 @@
 
 import argparse
 import os
+import statistics
 import tempfile
 import time
 from pathlib import Path
 
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # an installed package has its bytecode
 ALL_CORES = dict(os.environ)
 """The environment as it was, for servers."""
 
@@ -44,14 +46,18 @@ def arguments(description, **paths):
 
 
 def seconds(work, repeats=5, clock=time.perf_counter):
-    """The best of several runs, after one that warms the caches."""
+    """The median of several runs, after one that warms the caches."""
     work()
     times = []
     for _ in range(repeats):
         start = clock()
         work()
         times.append(clock() - start)
-    return min(times)
+    return statistics.median(times)
+
+
+def seconds_each(work, items, repeats=3):
+    return seconds(lambda: [work(item) for item in items], repeats) / len(items)
 
 
 def faster(what, ours, peer, theirs, goal):

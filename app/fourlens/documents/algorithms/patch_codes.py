@@ -52,11 +52,13 @@ def _find_crossings(lines: Mask) -> Integers:
         return np.empty((0, 3), int)
     # Every other run is paper, and may start a group.
     groups = np.lib.stride_tricks.sliding_window_view(runs, _RUNS)[::2]
+    # Most strokes of print are thinner than any bar, and this is much quicker than sorting them.
+    firsts = np.flatnonzero(np.minimum.reduce(groups.T[1::2].copy()) >= _NARROWEST)
+    groups = groups[firsts]
     narrowest, narrow, wide, widest = np.sort(groups[:, 1::2]).T
     gaps, quiet = groups[:, 2:-1:2], np.sort(groups[:, [0, -1]])
     fits = (
-        (narrowest >= _NARROWEST)
-        & (widest <= _WIDEST)
+        (widest <= _WIDEST)
         & (wide >= _WIDE_TO_NARROW * narrow)
         & (widest - wide <= _MOST_MISMATCH * widest)
         & (narrow - narrowest <= _GAP_MISMATCH)
@@ -64,6 +66,6 @@ def _find_crossings(lines: Mask) -> Integers:
         & (gaps.max(axis=1) < wide)
         & (quiet >= np.outer(wide, _QUIET_ZONES)).all(axis=1)
     )
-    line, start = np.divmod(edges[2 * np.flatnonzero(fits)], padded.shape[1])
+    line, start = np.divmod(edges[2 * firsts[fits]], padded.shape[1])
     start -= margin
     return np.column_stack([line, start, start + groups[fits, 1:-1].sum(axis=1)])
