@@ -29,7 +29,7 @@ FROM system AS runtime
 ENV FOURLENS_HOME=/data/home HOME=/data TMPDIR=/data NUMBA_CACHE_DIR=/data/kernels
 VOLUME /data
 EXPOSE 8000
-HEALTHCHECK --start-period=120s \
+HEALTHCHECK --start-period=30s \
     CMD ["python", "-c", "import urllib.request as u; u.urlopen('http://127.0.0.1:8000/readyz')"]
 USER 10001
 # numba uses its cache only where it can write.
