@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test lint bench pins
+.PHONY: run test lint bench pictures pins
 
 run: .venv/serve
 	$(BIN)/fourlens serve $(ARGS)
@@ -20,9 +20,12 @@ lint: .venv/dev
 bench: .venv/dev
 	$(BIN)/pip install --quiet -r benchmarks/requirements.txt
 	for name in bayes scene; do $(BIN)/python benchmarks/$$name.py || exit; done
-	for name in people face_peers medoids pages regions video interfaces service load cluster \
-		accuracy land_accuracy office_paper hair_editing skin_tones; do \
+	for name in people face_peers medoids pages regions video starting interfaces service load cluster \
+		land_accuracy face_accuracy page_accuracy office_paper hair_accuracy hair_editing skin_tones; do \
 		$(BIN)/python benchmarks/$$name.py $(DATA) || exit; done
+
+pictures: .venv/dev
+	PYTHONPATH=tests $(BIN)/python docs/pictures/take.py
 
 # Writes the pinned lists again from pyproject.toml. Needs uv.
 PIN := uv pip compile pyproject.toml --quiet --universal --python-version 3.11 --no-header --no-annotate \
