@@ -14,6 +14,7 @@ from fourlens.errors import StorageFailed
 from fourlens.runtime import deadline
 
 IN_MEMORY = Path("/dev/shm")
+_DRAFT_PREFIX = ".fourlens-"
 _ENOUGH_FOR_A_REQUEST = 64 * 2**20  # copies of an upload that fitted in memory, and its results
 _NEXT_TO_NOTHING = 2**16
 
@@ -22,9 +23,14 @@ _NEXT_TO_NOTHING = 2**16
 def atomic_write(target: Path) -> Iterator[Path]:
     """A path to write to. It becomes `target` if the block succeeds, and else `target` stays."""
     target.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(prefix=".fourlens-", dir=target.parent) as folder:
+    with tempfile.TemporaryDirectory(prefix=_DRAFT_PREFIX, dir=target.parent) as folder:
         yield Path(folder, target.name)
         Path(folder, target.name).replace(target)
+
+
+def is_draft(path: Path, root: Path) -> bool:
+    """Whether `atomic_write` has not finished this file. The names in `root` itself do not count."""
+    return any(part.startswith(_DRAFT_PREFIX) for part in path.relative_to(root).parts)
 
 
 class Scratch:

@@ -10,6 +10,7 @@ from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 
 from fourlens.errors import UnreadableFile
+from fourlens.runtime.scratch import is_draft
 from fourlens.store import database, home, jobs, models, shared_files
 from fourlens.store.database import DamagedDatabase, transaction
 
@@ -28,7 +29,7 @@ def back_up(path: Path) -> None:
                 copy.executescript("PRAGMA secure_delete = ON; DELETE FROM sessions")
             for file in (file for name in _FOLDERS for file in home.folder(name).rglob("*")):
                 link = snapshot / file.relative_to(home.root())
-                if file.is_file() and not any(part.startswith(".fourlens-") for part in link.parts):
+                if file.is_file() and not is_draft(file, home.root()):
                     link.parent.mkdir(parents=True, exist_ok=True)
                     with suppress(FileNotFoundError):
                         link.hardlink_to(file)
