@@ -7,7 +7,6 @@ one under `earlier/NUMBER/`. All share `pictures/` and `shared/`.
 import io
 import json
 import re
-import tempfile
 import zipfile
 import zlib
 from collections.abc import Callable
@@ -92,7 +91,7 @@ def imported(
             check_archive(source.name, len(members), sum(one.file_size for one in members))
             newest = read_manifest(archive)
             records = records_of(newest.pipeline)
-            with tempfile.TemporaryDirectory(dir=home.folder("tmp")) as trial, home.at(Path(trial)):
+            with home.temporary() as trial, home.at(trial):
                 unpack(records, archive, "trial")
                 for version in models.versions(records.pipeline, "trial"):
                     try_out(models.find(records.pipeline, f"trial@{version}"))

@@ -20,8 +20,7 @@ _FOLDERS = ("models", "scenes", "jobs", shared_files.FOLDER)
 def back_up(path: Path) -> None:
     """Files are linked under the database's write lock, so the two agree and changes wait only briefly."""
     database.check_whole()  # else a backup that cannot be restored might replace a good one
-    with tempfile.TemporaryDirectory(dir=home.folder("tmp")) as scratch:
-        snapshot = Path(scratch)
+    with home.temporary() as snapshot:
         with models.locked(), transaction(write=True):
             with transaction() as db, closing(sqlite3.connect(snapshot / database.NAME)) as copy:
                 db.backup(copy)
@@ -42,8 +41,8 @@ def back_up(path: Path) -> None:
 
 def restore(path: Path) -> None:
     """Replace the models, galleries, scenes, jobs and keys with those of a backup."""
-    with tempfile.TemporaryDirectory(dir=home.folder("tmp")) as scratch:
-        staged = Path(scratch, "new")
+    with home.temporary() as scratch:
+        staged = scratch / "new"
         _stage(path, staged)
         # What is replaced waits outside the scratch folder, so that not even a crash deletes it.
         replaced = Path(tempfile.mkdtemp(prefix="replaced-", dir=home.root()))

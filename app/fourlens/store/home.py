@@ -3,6 +3,7 @@
 import fcntl
 import os
 import shutil
+import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
@@ -13,6 +14,7 @@ from fourlens.errors import StorageFailed
 from fourlens.runtime.context import within
 from fourlens.settings import settings
 
+_STALE_SECONDS = 3600  # longer than any use of `tmp` that takes no lock
 _elsewhere: ContextVar[Path | None] = ContextVar("home", default=None)
 
 
@@ -44,9 +46,25 @@ def folder(*parts: str) -> Path:
 @contextmanager
 def locked(*parts: str) -> Iterator[None]:
     """Wait for a folder's lock. The system lets go of it when its holder dies."""
-    descriptor = os.open(folder(*parts), os.O_RDONLY)
+    with _holding(folder(*parts), fcntl.LOCK_EX):
+        yield
+
+
+@contextmanager
+def temporary() -> Iterator[Path]:
+    """An empty folder on the home's disk, which `sweep` spares however long it is in use."""
+    with (
+        tempfile.TemporaryDirectory(dir=folder("tmp")) as name,
+        _holding(Path(name), fcntl.LOCK_EX),
+    ):
+        yield Path(name)
+
+
+@contextmanager
+def _holding(path: Path, how: int) -> Iterator[None]:
+    descriptor = os.open(path, os.O_RDONLY)
     try:
-        fcntl.flock(descriptor, fcntl.LOCK_EX)
+        fcntl.flock(descriptor, how)
         yield
     finally:
         os.close(descriptor)
@@ -77,6 +95,7 @@ def check_room() -> None:
 def sweep() -> None:
     """Remove what a crash left half written."""
     for entry in folder("tmp").iterdir():
-        with suppress(FileNotFoundError):
-            if entry.stat().st_mtime < time.time() - 3600:
-                shutil.rmtree(entry, ignore_errors=True)
+        with suppress(OSError):  # it is in use, or it has just gone
+            if entry.is_dir() and entry.stat().st_mtime < time.time() - _STALE_SECONDS:
+                with _holding(entry, fcntl.LOCK_EX | fcntl.LOCK_NB):
+                    shutil.rmtree(entry, ignore_errors=True)

@@ -5,7 +5,6 @@ import io
 import json
 import re
 import shutil
-import tempfile
 import unicodedata
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
@@ -142,8 +141,8 @@ def save(name: str, manifest: Manifest, files: Mapping[str, bytes]) -> Model:
 def drafting(name: str) -> Iterator[Path]:
     """An empty folder to write versions of a model in, before they are published."""
     try:
-        with tempfile.TemporaryDirectory(dir=home.folder("tmp")) as scratch:
-            (draft := Path(scratch, "draft")).mkdir(0o700)
+        with home.temporary() as scratch:
+            (draft := scratch / "draft").mkdir(0o700)
             yield draft
     except OSError as error:
         raise StorageFailed(f"The model {name} could not be saved: {error.strerror}.") from error
@@ -231,7 +230,7 @@ def discard_version(folder: Path) -> None:
 
 def discard(folder: Path) -> None:
     """Remove a folder of the store in one step."""
-    with tempfile.TemporaryDirectory(dir=home.folder("tmp")) as scratch:
+    with home.temporary() as scratch:
         shutil.move(folder, scratch)
         home.flush(folder.parent)
     _built.cache_clear()
