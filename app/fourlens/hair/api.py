@@ -9,7 +9,7 @@ from fourlens.errors import UnreadableFile
 from fourlens.hair import model, video
 from fourlens.hair.dataset import find_sets
 from fourlens.hair.evaluation import score_masks
-from fourlens.hair.methods import SingleScale
+from fourlens.hair.methods import Neural
 from fourlens.hair.options import EvaluateOptions, SegmentOptions, TrainOptions
 from fourlens.hair.reports import HairReport, HairScores
 from fourlens.hair.result import Hair
@@ -56,7 +56,8 @@ def warm_up() -> None:
 
 def try_out(saved: Model) -> None:
     """Raises unless the model answers."""
-    SingleScale(model.HairNetwork(saved)).find_logits(np.zeros((64, 64, 3), np.uint8))
+    method = Neural(model.HairNetwork(saved), multiscale=False, beard=False)
+    method.find_logits(np.zeros((64, 64, 3), np.uint8))
 
 
 _DATASET_HELP = "A folder or zip that holds images/ and masks/, with the same names in both."

@@ -18,8 +18,9 @@ from fourlens.numeric.arrays import Floats, Pixels
 
 
 class Method(Protocol):
-    follows_edges: ClassVar[bool]
-    """Whether its mask, like every matte, is drawn to the photo's edges by the guided filter."""
+    @property
+    def follows_edges(self) -> bool:
+        """Whether its mask, like every matte, is drawn to the photo's edges by the guided filter."""
 
     def find_logits(self, photo: Pixels) -> Floats:
         """`(height, width)`: positive where there is hair."""
@@ -28,33 +29,22 @@ class Method(Protocol):
 def choose_method(options: SegmentOptions) -> Method:
     if options.method == "textbook":
         return Textbook(options)
-    network = model.load(options.model)
-    method = Multiscale if options.quality == "best" else SingleScale
-    return method(network, options.beard)
+    return Neural(model.load(options.model), options.quality == "best", options.beard)
 
 
 @dataclass(frozen=True)
-class Multiscale:
+class Neural:
     network: model.HairNetwork
-    beard: bool = False
-    follows_edges: ClassVar[bool] = True
+    multiscale: bool
+    beard: bool
+
+    @property
+    def follows_edges(self) -> bool:
+        return self.multiscale
 
     def find_logits(self, photo: Pixels) -> Floats:
-        logits = predict_multiscale(partial(self.network.predict, beard=self.beard), photo)
-        erase_doubtful_pieces(logits)
-        if self.beard:
-            add_beards(logits, photo, self.network)
-        return logits
-
-
-@dataclass(frozen=True)
-class SingleScale:
-    network: model.HairNetwork
-    beard: bool = False
-    follows_edges: ClassVar[bool] = False
-
-    def find_logits(self, photo: Pixels) -> Floats:
-        logits = predict_once(partial(self.network.predict, beard=self.beard), photo)
+        look = predict_multiscale if self.multiscale else predict_once
+        logits = look(partial(self.network.predict, beard=self.beard), photo)
         erase_doubtful_pieces(logits)
         if self.beard:
             add_beards(logits, photo, self.network)

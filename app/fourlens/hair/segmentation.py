@@ -17,11 +17,7 @@ def segment_photo(source: Source, options: SegmentOptions) -> Hair:
     side = _WORKING_SIDE[options.quality]
     # A JPEG decodes faster at a half, a quarter or an eighth, so a little less than `side` will do.
     picture = read_picture(source, enough=side * 2 // 3)
-    return segment_picture(source, Picture(downscale(picture.pixels, side), picture.size), options)
-
-
-def segment_picture(source: Source, picture: Picture, options: SegmentOptions) -> Hair:
-    """`picture` is what `source` holds, perhaps reduced."""
+    picture = Picture(downscale(picture.pixels, side), picture.size)
     clicks = corrections.read_clicks(options, picture)
     method = choose_method(options)
     logits = method.find_logits(picture.pixels)

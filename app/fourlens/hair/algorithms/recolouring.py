@@ -27,7 +27,7 @@ Rgb = tuple[int, int, int]
 FAINT = 26
 """A matte up to this level only says that a loose strand may be there."""
 _LIKELY_FAINT = 16  # from here, a pixel with the hair's colour is dyed in full
-_LEAST_FAINT = 4  # and up to here not at all: eyes and brows are thin and dark too
+LEAST_FAINT = 4  # and up to here not at all: eyes and brows are thin and dark too
 
 _SAMPLED_SIDE = 150  # a square of this many pixels is plenty for percentiles
 _PERCENTILES = (16, 50, 84, 97)  # the median, a standard deviation to each side, and the shine
@@ -58,7 +58,7 @@ _STRAND_CONTRAST = 0.15  # added to lightened hair, whose strands cast shadows o
 _STEPS_A_GREY = 4  # denoised greys lie between levels
 _GREYS = np.arange(255 * _STEPS_A_GREY + 1) / _STEPS_A_GREY
 _COVERS = np.interp(np.arange(256), (FAINT, 255), (0, 1)).astype(np.float32)
-_MOST_COVERS = np.interp(np.arange(256), (_LEAST_FAINT, _LIKELY_FAINT), (0, 1)).astype(np.float32)
+_MOST_COVERS = np.interp(np.arange(256), (LEAST_FAINT, _LIKELY_FAINT), (0, 1)).astype(np.float32)
 
 
 class _Statistics(NamedTuple):
@@ -195,7 +195,7 @@ def _exchange(
                 upper, lower = survey[top, column, layer], survey[bottom, column, layer]
                 row[column, layer] = upper + down * (lower - upper)
         for x in range(alpha.shape[1]):
-            if alpha[y, x] <= _LEAST_FAINT:
+            if alpha[y, x] <= LEAST_FAINT:
                 continue
             left, right, across = _between_cells(x, cell, columns)
             for layer in range(layers):

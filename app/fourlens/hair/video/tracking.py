@@ -10,7 +10,7 @@ import numpy as np
 
 from fourlens.hair.algorithms.guided_filter import estimate_matte
 from fourlens.hair.algorithms.logits import to_probability
-from fourlens.hair.algorithms.recolouring import Rgb, measure_hair, recolour
+from fourlens.hair.algorithms.recolouring import LEAST_FAINT, Rgb, measure_hair, recolour
 from fourlens.hair.methods import Method, choose_method
 from fourlens.hair.options import SegmentOptions
 from fourlens.hair.video.options import VideoOptions
@@ -24,7 +24,6 @@ from fourlens.runtime.threads import parallel_map
 # and one look needs half of its side here.
 WORKING_SIDE = {"best": 1280, "fast": 600}
 _COLOUR_MEMORY_SECONDS = 0.5  # slower than flicker, and as quick as a camera's exposure
-_FAINT = 4  # of 255: up to here, recolouring changes nothing
 _MARGIN = 0.1  # of the hair's box: recolouring reads the background from it
 _GRID = 32  # boxes start at multiples of this, so that recolouring's coarse grid stays put
 # The guided filter's. Its radius follows the frame and not the hair, whose area wavers.
@@ -100,7 +99,8 @@ def _reduce(photo: Pixels, side: int) -> Pixels:
 def _around_hair(photo: Pixels, probability: Floats) -> tuple[tuple[slice, slice], Pixels] | None:
     """The part of the photo that holds the hair, and the probability there from 0 to 255."""
     levels = cv2.resize(cv2.convertScaleAbs(probability, alpha=255), photo.shape[1::-1])
-    x, y, width, height = cv2.boundingRect(cv2.compare(levels, _FAINT, cv2.CMP_GT))  # type: ignore[call-overload]
+    dyed = cv2.compare(levels, LEAST_FAINT, cv2.CMP_GT)  # type: ignore[call-overload]
+    x, y, width, height = cv2.boundingRect(dyed)
     if not width:
         return None
     margin = _MARGIN * max(width, height)
