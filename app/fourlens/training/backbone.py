@@ -60,12 +60,11 @@ def pointwise(x: Tensor, channels: int, name: str | None = None) -> Tensor:
     return layers.Conv2D(channels, 1, use_bias=False, name=name)(x)
 
 
-def stages(pixels: Tensor, skip_rate: float = 0.0, local: bool = False) -> list[Tensor]:
+def stages(pixels: Tensor, skip_rate: float = 0.0) -> list[Tensor]:
     """The output of each stage, at strides 2, 4, 8, 16, 16 and 32, for pixels from 0 to 255.
 
     `skip_rate` is the share of samples that skip the last residual block in training;
-    earlier blocks are skipped less often. `local` leaves out the gates that pool the whole picture, so
-    that an answer at one spot does not depend on the picture's size.
+    earlier blocks are skipped less often.
     """
     # onnxruntime takes a millisecond longer over an array whose last axis has length 1.
     grey = pixels.shape[3] == 1
@@ -74,8 +73,7 @@ def stages(pixels: Tensor, skip_rate: float = 0.0, local: bool = False) -> list[
     x = normalised(x, "hard_swish", "bn1")
     outputs = []
     for stage, blocks in enumerate(STAGES):
-        for index, (kernel, expanded, channels, squeezed, stride) in enumerate(blocks):
-            shape = kernel, expanded, channels, 0 if local else squeezed, stride
+        for index, shape in enumerate(blocks):
             activation = "relu" if stage < 3 else "hard_swish"
             y = _block(x, shape, activation, f"blocks.{stage}.{index}")
             if y.shape[-1] == x.shape[-1]:
