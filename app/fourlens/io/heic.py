@@ -22,11 +22,8 @@ class HeicFile(ImageFile.ImageFile):
         self._content: bytes | None = self.fp.read()
         allowance = Allowance.for_file(self._content)
         header = decoders.run(str(self.filename), allowance, libheif.read_header, self._content)
-        self._size, self._mode, self.transformations = (
-            header.size,
-            header.mode,
-            header.transformations,
-        )
+        self._size, self._mode = header.size, header.mode
+        self.transformations = header.transformations
         self.info.update(header.info.items())
 
     def load(self) -> Any:

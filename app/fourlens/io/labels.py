@@ -164,9 +164,8 @@ def _wraps(sources: list[Source], depth: int) -> bool:
     has_examples = any(
         len(path.parts) == depth + 2 and _PICTURE.fullmatch(path.suffix) for path in inside
     )
-    return len({path.parts[depth] for path in inside}) == 1 and _holds_labels(
-        len(subfolders), has_examples
-    )
+    is_one = len({path.parts[depth] for path in inside}) == 1
+    return is_one and _holds_labels(len(subfolders), has_examples)
 
 
 def tidy_label(label: str) -> str:

@@ -17,9 +17,8 @@ from fourlens.numeric.arrays import Floats
 # What lies between two convolutions goes with them, or it would be widened and narrowed again.
 _OPERATORS = ["Conv", "Relu", "Add", "MaxPool"]
 _FEWEST_FILTERS = 32  # a first layer with fewer is both slower and less exact in 8 bits
-_RANGE_BATCH = (
-    8  # a range is the mean of those of batches this small, which leaves out rare extremes
-)
+# A range is the mean of those of batches this small, which leaves out rare extremes.
+_RANGE_BATCH = 8
 
 
 class _Examples(quantization.CalibrationDataReader):

@@ -69,10 +69,9 @@ def same_when_decrypted(one: bytes, other: bytes, password: str | None) -> bool:
     """Whether both files are encrypted, and differ only in the random numbers that AES takes."""
     try:
         with open_pdf(one, password) as first, open_pdf(other, password) as second:
-            encrypted = first.is_encrypted and second.is_encrypted
-            return encrypted and save_pdf(first, encrypted=False) == save_pdf(
-                second, encrypted=False
-            )
+            if not (first.is_encrypted and second.is_encrypted):
+                return False
+            return save_pdf(first, encrypted=False) == save_pdf(second, encrypted=False)
     except ERRORS:
         return False
 
