@@ -77,8 +77,13 @@ class Base:
     def embedder(self) -> Network:
         return Network(self._holder(EMBEDDER).read(EMBEDDER))
 
+    @property
+    def is_calibrated(self) -> bool:
+        """False where its thresholds are those of an earlier embedder."""
+        return self.model.manifest.data.get("calibrated") is not False
+
     def calibration(self, method: str) -> Calibration:
-        if self.model.manifest.data.get("calibrated") is False:
+        if not self.is_calibrated:
             raise InvalidOption(
                 f"{self.model.reference} was cut off before its calibration. Run `faces pretrain` again "
                 "with it as `base`, and `parts` set to calibration.",

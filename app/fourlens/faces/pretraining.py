@@ -44,7 +44,7 @@ def pretrain(files: Sequence[Source], options: PretrainOptions) -> models.Model:
         "scenes": len(scenes),
     }
 
-    def save(files: dict[str, bytes], scores: dict[str, Any], calibrated: bool = True) -> Base:
+    def save(files: dict[str, bytes], scores: dict[str, Any], calibrated: bool) -> Base:
         earlier = base.model.manifest
         manifest = models.Manifest(
             pipeline="faces",
@@ -85,6 +85,7 @@ def pretrain(files: Sequence[Source], options: PretrainOptions) -> models.Model:
                 DETECTOR: json.dumps({"logit_shift": shift}).encode(),
             },
             scores | {"proposer_curve": proposer.curve, "verifier_curve": verifier.curve},
+            calibrated=base.is_calibrated,
         )
     if "embedder" in parts:
         embedder = launcher.run_in_process(
@@ -99,5 +100,6 @@ def pretrain(files: Sequence[Source], options: PretrainOptions) -> models.Model:
         base = save(
             {Calibration.file_name(name): one.encode() for name, one in calibrations.items()},
             scores,
+            calibrated=True,
         )
     return base.model

@@ -17,6 +17,7 @@ from fourlens.io.sources import Source
 from fourlens.numeric.inference import Network
 from fourlens.numeric.vectors import normalise
 from fourlens.store import models
+from fourlens.training import launcher
 
 HEADS = made.astronaut()[:230, 110:340], cv2.resize(made.admiral()[:460, 35:495], (230, 230))
 MARKS = [{"box": [70, 62, 90, 112]}, {"box": [302, 55, 88, 115]}]
@@ -67,6 +68,18 @@ def test_a_detector_is_trained_and_exported():
     assert np.isfinite(
         [saved.scores[f"{net}_curve"][-1]["score"] for net in ("proposer", "verifier")]
     ).all()
+
+
+def test_a_new_detector_does_not_pass_an_embedder_off_as_calibrated(monkeypatch):
+    starter = models.find("faces", "starter")
+    files = {name: starter.read(name) for name in starter.manifest.files}
+    cut_off = starter.manifest.model_copy(update={"data": {"calibrated": False}})
+    models.save("cut", cut_off, files)
+    networks = [launcher.Trained(files[f"{net}.onnx"], []) for net in ("proposer", "verifier")]
+    monkeypatch.setattr(launcher, "run_in_process", lambda *_: networks)
+    pretrain(scenes=SCENES, boxes=BOXES, parts=["detector"], base="cut")
+    with pytest.raises(InvalidOption, match="before its calibration"):
+        faces.train(made.people(), faces.TrainOptions(name="g", base="net"))
 
 
 def test_the_verifiers_targets_are_what_the_starter_says_of_its_samples():
