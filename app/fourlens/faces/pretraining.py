@@ -19,6 +19,7 @@ from fourlens.faces.model import (
 )
 from fourlens.faces.options import MethodOptions, PretrainOptions
 from fourlens.faces.training import calibration, train_detector, train_embedder
+from fourlens.faces.training.detector_calibration import calibrate_detector, has_faces_on_both_sides
 from fourlens.faces.training.portraits import read_people
 from fourlens.faces.training.scenes import read_scenes
 from fourlens.io.folders import gather
@@ -68,14 +69,14 @@ def pretrain(files: Sequence[Source], options: PretrainOptions) -> models.Model:
         return base.read([name])[name] if options.fine_tune else None
 
     if "detector" in parts:
-        if not calibration.has_faces_on_both_sides(scenes):
+        if not has_faces_on_both_sides(scenes):
             raise InvalidOption(
                 "The detector needs some fifty `scenes` with faces, and their `boxes`.", "boxes"
             )
         proposer, verifier = launcher.run_in_process(
             train_detector, scenes, options.schedule, start_of(PROPOSER), start_of(VERIFIER)
         )
-        shift, scores = calibration.calibrate_detector(
+        shift, scores = calibrate_detector(
             Detector(Network(proposer.graph), Network(verifier.graph), 0), scenes
         )
         base = save(

@@ -10,8 +10,8 @@ import made
 from fourlens import faces
 from fourlens.errors import InvalidOption, UnusableExamples
 from fourlens.faces.algorithms import embedding
-from fourlens.faces.training import calibration
 from fourlens.faces.training.detection_samples import Sampler, Shot
+from fourlens.faces.training.detector_calibration import has_faces_on_both_sides
 from fourlens.faces.training.scenes import read_scenes
 from fourlens.io.sources import Source
 from fourlens.numeric.inference import Network
@@ -103,7 +103,7 @@ def test_boxes_are_matched_by_their_overlap():
     (scene, *_) = read_scenes(SCENES, BOXES, [])
     meets = scene.meets([120 + 120j, 346 + 112j, 346 + 112j], [80 + 100j, 88 + 115j, 30 + 30j])
     assert meets.tolist() == [[True, False], [False, True], [False, False]]
-    assert calibration.has_faces_on_both_sides(read_scenes(SCENES, BOXES, []))
+    assert has_faces_on_both_sides(read_scenes(SCENES, BOXES, []))
 
 
 @pytest.mark.parametrize(

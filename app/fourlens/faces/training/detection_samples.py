@@ -72,7 +72,7 @@ class Sampler:
         self.faces: list[tuple[Shot, int]] = []
         weights: list[float] = []
         for shot in shots:
-            taught = np.flatnonzero(~shot.scene.doubtful & (shot.scene.sizes >= _SMALLEST_TAUGHT))
+            taught = np.flatnonzero(shot.scene.clear_faces(_SMALLEST_TAUGHT))
             self.faces += [(shot, int(face)) for face in taught]
             weights += [len(taught) ** _CROWD_DISCOUNT for _ in taught]
         self._face_shares = np.cumsum(weights) / sum(weights)

@@ -75,7 +75,7 @@ def sight_portraits(detector: Detector, person: Person) -> list[Sighting]:
 
 def sight_companions(detector: Detector, scene: Scene) -> list[Sighting]:
     """The clear faces of a scene. No two are of one person."""
-    clear = ~scene.doubtful & (scene.sizes >= _SMALLEST_IN_A_SCENE)
+    clear = scene.clear_faces(_SMALLEST_IN_A_SCENE)
     if not clear.any():
         return []
     picture = read_picture(scene.source)

@@ -39,6 +39,10 @@ class Scene:
     def sizes(self) -> Floats:
         return np.sqrt(self.sides.real * self.sides.imag)
 
+    def clear_faces(self, smallest: float) -> Mask:
+        """Whether each face is beyond doubt, and has at least this size."""
+        return ~self.doubtful & (self.sizes >= smallest)
+
     def meets(self, centres: Sequence[complex], sides: Sequence[complex]) -> Mask:
         """`(boxes, faces)`: whether each of some boxes is of each face."""
         ours, theirs = (
