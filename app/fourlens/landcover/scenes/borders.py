@@ -63,8 +63,7 @@ def _is_smooth(region: PackedMask, rim: Integers) -> bool:
 
 def _is_abrupt(scene: Scene, value: Numbers, rim: Integers, ground: Floats) -> bool:
     """Ground that reaches a sensor's limit has neighbours just short of it, and fill has none."""
-    scale, offset, _ = scene.calibration
-    level = value * scale + offset
+    level = scene.calibrate(value)
     reach = np.percentile(np.abs(ground - level), FAR_END, axis=0)
     is_near = (np.abs(scene.at(_some_of(rim)) - level) <= NEAR * reach).all(axis=1)
     return bool(is_near.mean() < _FADING_SHARE)

@@ -45,7 +45,7 @@ def mask_fill(scene: Scene, sample: Floats) -> tuple[Scene, Floats]:
     values = on_edge | in_sample | _candidates(masked, _usual_flats(scene))
     ground, seen = sample, set(on_edge)
     for value in values:
-        if (has_value := _has_level(ground, _level(scene, value))).any():
+        if (has_value := _has_level(ground, scene.calibrate(value))).any():
             ground = ground[~has_value]
             seen.add(value)
     far = _far_values(scene, values, ground)
@@ -179,16 +179,11 @@ def _far_values(scene: Scene, values: Collection[Value], ground: Floats) -> set[
     ends = ranked[[-1 - bright, bright]]
 
     def is_far(value: Value) -> bool:
-        level = _level(scene, value)
+        level = scene.calibrate(value)
         reach = np.abs(ends - level).max(axis=0)
         return not _has_level(ground, level, borders.NEAR * reach).any()
 
     return {value for value in values if len(set(value)) == 1 and is_far(value)}
-
-
-def _level(scene: Scene, value: Value) -> Floats:
-    scale, offset, _ = scene.calibration
-    return np.asarray(value * scale + offset)
 
 
 def _has_level(pixels: Floats, level: Floats, within: Floats | float = 0) -> Mask:

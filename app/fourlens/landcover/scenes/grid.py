@@ -219,6 +219,12 @@ def relative_to(window: Window, outer: Window) -> Window:
     return Window(left, top, window.width, window.height)
 
 
+def box_around(pixels: Integers) -> Window:
+    """The smallest window that holds `(n, 2)` columns and rows."""
+    low, high = pixels.min(axis=0), pixels.max(axis=0)
+    return Window(*low.tolist(), *(high - low + 1).tolist())
+
+
 def grow(window: Window, margin: int) -> Window:
     left, top, width, height = window.flatten()
     return Window(left - margin, top - margin, width + 2 * margin, height + 2 * margin)

@@ -8,7 +8,7 @@ from rasterio.enums import Resampling
 from rasterio.vrt import WarpedVRT
 from rasterio.windows import Window
 
-from fourlens.landcover.scenes.grid import Grid
+from fourlens.landcover.scenes.grid import Grid, box_around
 from fourlens.landcover.scenes.rasters import Band
 from fourlens.numeric.arrays import Floats, Integers, Mask
 
@@ -76,9 +76,9 @@ def find_nearest(own: Grid, grid: Grid, window: Window) -> NearestPixels | None:
     if not inside.any():
         return None
     pixels = places[inside].astype(int)
-    low, high = pixels.min(axis=0), pixels.max(axis=0)
-    columns, rows = (pixels - low).T
-    return NearestPixels(inside, Window(*low.tolist(), *(high - low + 1).tolist()), rows, columns)
+    box = box_around(pixels)
+    columns, rows = (pixels - (box.col_off, box.row_off)).T
+    return NearestPixels(inside, box, rows, columns)
 
 
 def _find_places(own: Grid, grid: Grid, window: Window) -> Floats:

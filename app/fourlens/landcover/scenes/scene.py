@@ -12,6 +12,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 from affine import Affine
+from numpy.typing import ArrayLike
 from rasterio.enums import Resampling
 from rasterio.features import geometry_mask
 from rasterio.windows import Window
@@ -19,7 +20,7 @@ from rasterio.windows import Window
 from fourlens.errors import InvalidOption
 from fourlens.landcover.algorithms.bayes_rule import BAND_TYPES
 from fourlens.landcover.scenes import formats, quality
-from fourlens.landcover.scenes.grid import Grid, split_window
+from fourlens.landcover.scenes.grid import Grid, box_around, split_window
 from fourlens.landcover.scenes.packed_mask import PackedMask
 from fourlens.landcover.scenes.rasters import Band, Raster
 from fourlens.landcover.scenes.resampling import resample
@@ -129,6 +130,11 @@ class Scene:
         placed = Affine.translation(window.col_off, window.row_off)
         return np.asarray(geometry_mask([self.area], (window.height, window.width), placed))
 
+    def calibrate(self, numbers: ArrayLike) -> Floats:
+        """The values of stored numbers, which have the bands last."""
+        scale, offset, _ = self.calibration
+        return np.asarray(np.asarray(numbers) * scale + offset)
+
     def missing(
         self, tile: Tile, rows: Integers | slice = _ALL, columns: Integers | slice = _ALL
     ) -> Mask:
@@ -145,10 +151,9 @@ class Scene:
         self, tile: Tile, rows: Integers | slice = _ALL, columns: Integers | slice = _ALL
     ) -> Floats:
         """Calibrated values with the bands last, and NaN wherever the ground was not observed."""
-        scale, offset, _ = self.calibration
         numbers = np.moveaxis(tile.numbers[:, rows, columns], 0, -1).astype(np.float32, order="C")
         numbers[self.missing(tile, rows, columns)] = np.nan
-        return np.asarray(numbers * scale + offset)
+        return self.calibrate(numbers)
 
     def at(self, pixels: Integers) -> Floats:
         """`(points, bands)` values at `(points, 2)` columns and rows."""
@@ -162,10 +167,8 @@ class Scene:
         self, pixels: Integers, look: Callable[["Reader", Window, Integers], Floats]
     ) -> Floats:
         """A row for each pixel. `look` gets a box around some, and their places in it."""
-        groups, members = self.grid.by_block(pixels, _SMALL_TILE, _SMALL_TILE), {}
-        for group in groups:
-            low, high = pixels[group].min(axis=0), pixels[group].max(axis=0)
-            members[Window(*low.tolist(), *(high - low + 1).tolist())] = group
+        groups = self.grid.by_block(pixels, _SMALL_TILE, _SMALL_TILE)
+        members = {box_around(pixels[group]): group for group in groups}
 
         def work(reader: Reader, window: Window) -> Floats:
             return look(reader, window, pixels[members[window]] - (window.col_off, window.row_off))
