@@ -30,6 +30,8 @@ _USUAL_PLACES = 2000
 _SMALLEST_JUDGED = 28
 _LEAST_SHARPNESS = 0.19  # at which a person, too, can only just tell who it is
 _MOST_YAW = 0.6  # beyond a full profile, as far as the landmarks tell
+_OFF_CENTRE_SCALE = 0.28  # in diagonals; a face this far from the middle counts 1/e as much
+_STANDS_OUT = 1.5
 
 
 @dataclass(frozen=True)
@@ -145,10 +147,6 @@ def take_whole(source: Source) -> tuple[Picture, list[Sighting]]:
     picture = pictures.read_picture(source, enough=SIDE)
     chip = Chip.centred(downscale(picture.pixels, SIDE), cropped=True)
     return picture, [Sighting((0, 0, *picture.size), 0, 1, chip)]
-
-
-_OFF_CENTRE_SCALE = 0.28  # in diagonals; a face this far from the middle counts 1/e as much
-_STANDS_OUT = 1.5
 
 
 def find_subject(faces: Sequence[Sighting], size: tuple[int, int]) -> Sighting | None:

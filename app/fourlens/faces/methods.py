@@ -168,9 +168,8 @@ class Fisherfaces(Method):
         labels = np.unique(people, return_inverse=True)[1]
         whole, points = lda.fit(self._pixels(chips), labels, self.options.ridge)
         kept = slice(self.options.eigenvectors)
-        return replace(
-            self, projection=lda.Projection(whole.axes[kept], whole.origin[kept])
-        ), points[:, kept]
+        projection = lda.Projection(whole.axes[kept], whole.origin[kept])
+        return replace(self, projection=projection), points[:, kept]
 
     def matcher(self, vectors: Floats, people: Sequence[str]) -> Matcher:
         return NeighbourMatcher(vectors, people, self.options.neighbours)

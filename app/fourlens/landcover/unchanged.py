@@ -55,11 +55,9 @@ def find_same(scenes: Dates, readers: tuple[Reader, Reader], window: Window, ask
         box, (rows, columns) = window, np.nonzero(asked)
     elif nearest := find_nearest(after.grid, before.grid, window):
         box, is_asked = nearest.box, asked[nearest.inside]
-        asked, rows, columns = (
-            asked & nearest.inside,
-            nearest.rows[is_asked],
-            nearest.columns[is_asked],
-        )
+        asked = asked & nearest.inside
+        rows = nearest.rows[is_asked]
+        columns = nearest.columns[is_asked]
     else:
         return is_same
     earlier = before.values(readers[0].read(window), *np.nonzero(asked))

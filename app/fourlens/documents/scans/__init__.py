@@ -1,1 +1,1 @@
-"""Scans as paper: their pages, blank and separator sheets, orientation, text and stacks."""
+"""Scans as paper: their pages, blank and separator sheets, photographs and orientation."""

@@ -7,9 +7,8 @@ and private characters, runs of signs, or an alphabet that is shifted by some pl
 import re
 
 _SAMPLE = 2000  # characters
-_LEADERS = re.compile(
-    r"([-._=*~·…])(?: ?\1){2,}"
-)  # dots and rules, as in forms and tables of contents
+# Dots and rules, as in forms and tables of contents.
+_LEADERS = re.compile(r"([-._=*~·…])(?: ?\1){2,}")
 _UNPRINTABLE = re.compile("[\0-\x08\x0e-\x1f\x7f-\x9f\ue000-\uf8ff\ufffd\U000f0000-\U0010ffff]")
 _SIGNS = re.compile(r"[!-+;-@\[-`{-~]")  # without those that numbers are written with
 _LATIN_WORD = re.compile(r"[A-Za-z]{4,}")

@@ -53,9 +53,8 @@ class Reader:
     def trusts(self, layer: TextLayer) -> bool:
         """Whether it is the page's text."""
         words = len(layer.body.split(maxsplit=_ENOUGH_WORDS))
-        if words < (
-            1 if not self.language or (layer.invisible and not self.plain) else _ENOUGH_WORDS
-        ):
+        one_will_do = not self.language or (layer.invisible and not self.plain)
+        if words < (1 if one_will_do else _ENOUGH_WORDS):
             return False
         is_stamp = layer.stamp_on_picture and not layer.invisible
         return self.plain or not (is_stamp or garbling.is_garbled(layer.body))

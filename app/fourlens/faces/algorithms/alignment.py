@@ -69,9 +69,8 @@ def crop(
                 cv2.resize(whole_cells, (columns, rows), interpolation=cv2.INTER_AREA), np.uint8
             )
             centre, step = (centre - complex(left, top)) / excess, step / excess
-    corner = (
-        centre - (0.5 + 0.5j) - step * (side - 1) * (0.5 + 0.5j)
-    )  # OpenCV counts pixels' middles
+    # OpenCV counts pixels' middles.
+    corner = centre - (0.5 + 0.5j) - step * (side - 1) * (0.5 + 0.5j)
     matrix = np.array([[step.real, -step.imag, corner.real], [step.imag, step.real, corner.imag]])
     flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
     return np.asarray(cv2.warpAffine(photo, matrix, (side, side), None, flags, border), np.uint8)

@@ -142,11 +142,9 @@ class _Clusters:
         kept = np.flatnonzero(self.is_open)
         nearest = self.nearest[kept]
         self.nearest = np.where(nearest == _UNKNOWN, _UNKNOWN, kept.searchsorted(nearest))
-        self.roots, self.means, self.offsets = (
-            self.roots[kept],
-            self.means[kept],
-            self.offsets[kept],
-        )
+        self.roots = self.roots[kept]
+        self.means = self.means[kept]
+        self.offsets = self.offsets[kept]
         self.likeness, self.is_open = self.likeness[kept], self.is_open[kept]
         self.photos = [self.photos[row] for row in kept]
         return kept.searchsorted(rows)

@@ -69,11 +69,9 @@ class Detection:
         return float(max(1 - abs(across) / (abs(down) * frontal + 1e-9), 0))
 
     def scaled(self, factor: float) -> "Detection":
-        centre, sides, landmarks = (
-            self.centre * factor,
-            self.sides * factor,
-            self.landmarks * factor,
-        )
+        centre = self.centre * factor
+        sides = self.sides * factor
+        landmarks = self.landmarks * factor
         return replace(self, centre=centre, sides=sides, landmarks=landmarks)
 
 
@@ -175,10 +173,8 @@ def _look_again(verifier: Network, photo: Pixels, first: Sequence[Detection]) ->
 
 def _best_of_each(faces: list[Detection]) -> list[Detection]:
     centres = np.array([face.centre for face in faces], complex)
-    sizes, logits = (
-        np.array([face.size for face in faces]),
-        np.array([face.logit for face in faces]),
-    )
+    sizes = np.array([face.size for face in faces])
+    logits = np.array([face.logit for face in faces])
     return [faces[index] for index in suppress(centres, sizes, logits, _SAME_FACE)]
 
 

@@ -60,12 +60,6 @@ def _filters() -> list[tuple[Integers, Complexes]]:
         # A shift of phase puts each sample in the middle of its cell of the grid.
         centred = np.exp(1j * np.pi * (step - 1) * (u / width + v / height))
         places = (v % height * width + u % width).astype(np.intp)
-        filters.append(
-            (
-                places,
-                (centred * gains / step**2 * (_WAVELENGTHS[1] / wavelength) ** _WHITENING).astype(
-                    np.complex64
-                ),
-            )
-        )
+        whitening = (_WAVELENGTHS[1] / wavelength) ** _WHITENING
+        filters.append((places, (centred * gains / step**2 * whitening).astype(np.complex64)))
     return filters

@@ -41,9 +41,8 @@ class Sample:
     @classmethod
     def of(cls, method: Embedding, groups: Sequence[Sequence[Sighting]]) -> Self:
         chips = [[face.chip for face in group if not face.flaw] for group in groups]
-        parts = track(
-            parallel_map(method.embed, filter(None, chips)), "Features", sum(map(bool, chips))
-        )
+        filled = [own for own in chips if own]
+        parts = track(parallel_map(method.embed, filled), "Features", len(filled))
         owners = np.repeat(np.arange(len(chips)), [len(own) for own in chips])
         return cls(np.vstack(list(parts) or [np.empty((0, 1), np.float32)]), owners)
 
@@ -86,10 +85,8 @@ def calibrate_embeddings(
             for face in faces
         ),
     ]
-    known, together = (
-        of_people(held_back, _MOST_PHOTOS_EACH),
-        of_scenes([s for s in scenes if s.held_back]),
-    )
+    known = of_people(held_back, _MOST_PHOTOS_EACH)
+    together = of_scenes([s for s in scenes if s.held_back])
 
     calibrations, scores = {}, {}
     for method in methods:

@@ -21,9 +21,8 @@ SIDE = 96
 """Of the proposer's samples."""
 _KEPT_SIDE = 1024
 _SMALLEST_TAUGHT = 14  # pixels in the photo; a smaller face is a smudge
-_CROWD_DISCOUNT = (
-    -0.5
-)  # a face among n is drawn with this power of n, so that crowds do not dominate
+# A face among n is drawn with this power of n, so that crowds do not dominate.
+_CROWD_DISCOUNT = -0.5
 # The proposer learns a little beyond the sizes of one level, so that no face falls between two.
 _PROPOSED_SIZES = (0.85 * detection.SMALLEST, 1.2 * detection.SMALLEST * detection.PYRAMID_STEP)
 _ON_FACE, _NEAR_FACE = 0.25, 0.6  # in sizes from its centre; cells in between count neither way
@@ -186,9 +185,8 @@ def _cell_targets(scene: Scene, view: Pose) -> Floats:
         return targets
     offsets = (centres[shown] - cells[..., None]) / sizes[shown]
     gaps = np.abs(offsets)
-    nearest = (
-        np.abs(centres[shown] - cells[..., None]) < STRIDE * 0.71
-    )  # a small face has one cell at least
+    # A small face has one cell at least.
+    nearest = np.abs(centres[shown] - cells[..., None]) < STRIDE * 0.71
     taught = (
         ~scene.doubtful[shown]
         & (sizes[shown] >= _PROPOSED_SIZES[0])
@@ -206,10 +204,8 @@ def _cell_targets(scene: Scene, view: Pose) -> Floats:
 
 
 def _face_target(scene: Scene, face: int, view: Pose, mirrored: bool) -> Floats:
-    centre, landmarks = (
-        view.measure(scene.centres[face : face + 1]),
-        view.measure(scene.landmarks[face]),
-    )
+    centre = view.measure(scene.centres[face : face + 1])
+    landmarks = view.measure(scene.landmarks[face])
     if mirrored:
         centre, landmarks = -centre.conj(), -landmarks[MIRRORED].conj()
     sides = scene.sides[face] / view.size

@@ -51,10 +51,8 @@ class Scene:
         )
         both = np.ones((len(centres), len(self.centres)))
         for axis in (np.real, np.imag):
-            ends, starts = (
-                np.minimum.outer(axis(ours[1]), axis(theirs[1])),
-                np.maximum.outer(axis(ours[0]), axis(theirs[0])),
-            )
+            ends = np.minimum.outer(axis(ours[1]), axis(theirs[1]))
+            starts = np.maximum.outer(axis(ours[0]), axis(theirs[0]))
             both *= (ends - starts).clip(0)
         either = np.add.outer(np.real(sides) * np.imag(sides), self.sizes**2) - both
         return np.asarray(both >= _LEAST_IOU * either)

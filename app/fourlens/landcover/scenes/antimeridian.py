@@ -25,10 +25,8 @@ def to_degrees(shape: Any, grid: Grid) -> Any:
     west, _, east, _ = shape.bounds
     if not (west < -_HALF or east > _HALF):
         return shape
-    world, dimensions = (
-        shapely.box(-_HALF, -_QUARTER, _HALF, _QUARTER),
-        shapely.get_dimensions(shape),
-    )
+    world = shapely.box(-_HALF, -_QUARTER, _HALF, _QUARTER)
+    dimensions = shapely.get_dimensions(shape)
     copies = (translate(shapely.make_valid(shape), turn) for turn in (0, -TURN, TURN))
     parts = shapely.get_parts([shapely.intersection(copy, world) for copy in copies])
     parts = parts[(shapely.get_dimensions(parts) == dimensions) & ~shapely.is_empty(parts)]

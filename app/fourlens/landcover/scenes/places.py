@@ -7,9 +7,8 @@ import numpy as np
 from fourlens.landcover.scenes.grid import Grid
 from fourlens.numeric.arrays import Floats, Mask
 
-_SAME_PLACE = (
-    0.8  # of the smaller one; neighbouring Landsat scenes share less, except near the poles
-)
+# Of the smaller one. Neighbouring Landsat scenes share less, except near the poles.
+_SAME_PLACE = 0.8
 _EDGE_POINTS = 9  # along each side, which another projection bends
 
 
