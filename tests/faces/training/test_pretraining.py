@@ -10,13 +10,14 @@ import made
 from fourlens import faces
 from fourlens.errors import InvalidOption, UnusableExamples
 from fourlens.faces.algorithms import embedding
-from fourlens.faces.training import calibration
 from fourlens.faces.training.detection_samples import Sampler, Shot
+from fourlens.faces.training.detector_calibration import has_faces_on_both_sides
 from fourlens.faces.training.scenes import read_scenes
 from fourlens.io.sources import Source
 from fourlens.numeric.inference import Network
 from fourlens.numeric.vectors import normalise
 from fourlens.store import models
+from fourlens.training import launcher
 
 HEADS = made.astronaut()[:230, 110:340], cv2.resize(made.admiral()[:460, 35:495], (230, 230))
 MARKS = [{"box": [70, 62, 90, 112]}, {"box": [302, 55, 88, 115]}]
@@ -69,6 +70,18 @@ def test_a_detector_is_trained_and_exported():
     ).all()
 
 
+def test_a_new_detector_does_not_pass_an_embedder_off_as_calibrated(monkeypatch):
+    starter = models.find("faces", "starter")
+    files = {name: starter.read(name) for name in starter.manifest.files}
+    cut_off = starter.manifest.model_copy(update={"data": {"calibrated": False}})
+    models.save("cut", cut_off, files)
+    networks = [launcher.Trained(files[f"{net}.onnx"], []) for net in ("proposer", "verifier")]
+    monkeypatch.setattr(launcher, "run_in_process", lambda *_: networks)
+    pretrain(scenes=SCENES, boxes=BOXES, parts=["detector"], base="cut")
+    with pytest.raises(InvalidOption, match="before its calibration"):
+        faces.train(made.people(), faces.TrainOptions(name="g", base="net"))
+
+
 def test_the_verifiers_targets_are_what_the_starter_says_of_its_samples():
     """So the samples and the decoding agree on mirroring, order and units."""
     from fourlens.faces.model import Base
@@ -90,7 +103,7 @@ def test_boxes_are_matched_by_their_overlap():
     (scene, *_) = read_scenes(SCENES, BOXES, [])
     meets = scene.meets([120 + 120j, 346 + 112j, 346 + 112j], [80 + 100j, 88 + 115j, 30 + 30j])
     assert meets.tolist() == [[True, False], [False, True], [False, False]]
-    assert calibration.has_faces_on_both_sides(read_scenes(SCENES, BOXES, []))
+    assert has_faces_on_both_sides(read_scenes(SCENES, BOXES, []))
 
 
 @pytest.mark.parametrize(
