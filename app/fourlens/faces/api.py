@@ -1,7 +1,5 @@
 """What the faces pipeline offers to web, CLI and Python callers."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from fourlens.core.operation import TABLE, Operation, Output, Plain
@@ -9,10 +7,11 @@ from fourlens.core.pipeline import Pipeline
 from fourlens.core.reports import Saved
 from fourlens.errors import InvalidOption
 from fourlens.faces import evaluation, methods, pretraining
+from fourlens.faces.albums import finished
 from fourlens.faces.albums.grouping import Album, make_album
 from fourlens.faces.algorithms import nearest_neighbours
 from fourlens.faces.chips import Chip
-from fourlens.faces.galleries import checks, editing, intake, storage
+from fourlens.faces.galleries import enrolment, intake, storage
 from fourlens.faces.galleries.storage import Gallery
 from fourlens.faces.identification import Faces, name_faces
 from fourlens.faces.model import Base, is_base
@@ -36,6 +35,7 @@ from fourlens.faces.reports import (
     NamesReport,
     Verification,
 )
+from fourlens.faces.verification import Pair
 from fourlens.io.encoding import encode_jpeg, encode_png
 from fourlens.io.folders import gather
 from fourlens.io.labels import group_by_label
@@ -66,20 +66,7 @@ def identify(file: FileLike, options: IdentifyOptions) -> Faces:
 
 def verify(files: FilesLike, options: VerifyOptions | None = None) -> Plain[Verification]:
     """Say whether two photos show the same person."""
-    photos, options = as_sources(files), options or VerifyOptions()
-    if len(photos) != 2:
-        raise InvalidOption(f"`file` takes two photos, not {len(photos)}.", "file")
-    method = methods.choose_embedding(options.method)
-    faces = [intake.choose_face(photo, method, options) for photo in photos]
-    calibration = method.calibration
-    score = round(calibration.pair_likeness(method.embed([face.chip for face in faces])), 4)
-    threshold = round(calibration.pair_impostors.pair_threshold(options.stranger_rate), 4)
-    described = [face.describe() for face in faces]
-    return Plain(
-        Verification(
-            same_person=score >= threshold, score=score, threshold=threshold, faces=described
-        )
-    )
+    return Plain(Pair.look_at(as_sources(files), options or VerifyOptions()).compare())
 
 
 def album(files: FilesLike, options: AlbumOptions | IdentifyOptions | None = None) -> Album:
@@ -111,16 +98,19 @@ def train(files: FilesLike, options: TrainOptions) -> Plain[Enrolment]:
     )
     taken = intake.take_in(group_by_label(files), method, options)
     refit = method is not own or method.fitted_on_people
-    return _enrol(options.name, method, taken, "replace" if options.replace else "add", refit)
+    return Plain(
+        enrolment.add(options.name, method, taken, "replace" if options.replace else "add", refit)
+    )
 
 
 def enrol(files: FilesLike, options: EnrolOptions) -> Plain[Enrolment]:
     """Add photos of one person, or a folder for each of several, to a gallery."""
-    method = storage.find_method(options.name) or methods.choose(MethodOptions())
+    method = enrolment.method_of(options.name)
     people = {options.person: list(gather(files))} if options.person else group_by_label(files)
     taken = intake.take_in(people, method, options, options.at)
-    taken.photos[:] = [replace(photo, added=True) for photo in taken.photos]
-    return _enrol(options.name, method, taken, "relabel" if options.person else "add", refit=False)
+    return Plain(
+        enrolment.add_by_hand(options.name, method, taken, "relabel" if options.person else "add")
+    )
 
 
 def evaluate(files: FilesLike, options: EvaluateOptions | None = None) -> evaluation.Evaluation:
@@ -159,24 +149,6 @@ def _try(gallery: Gallery) -> Floats:
     if gallery.matcher:
         gallery.matcher.match(vectors[0], USUAL_STRANGER_RATE)
     return vectors
-
-
-def _enrol(
-    name: str, method: methods.Method, taken: intake.Intake, mode: editing.Mode, refit: bool
-) -> Plain[Enrolment]:
-    intake.recognise_enrolled(name, method, taken)
-    changes = editing.enrol(name, method, taken, mode, refit)
-    gallery = storage.current(name)
-    report = Enrolment(
-        gallery=name,
-        enrolled=len(taken.photos),
-        people=len({photo.label for photo in gallery.photos}),
-        photos=len(gallery.photos),
-        changes=changes,
-        skipped=taken.skipped,
-        warnings=checks.find_warnings(gallery, taken.photos),
-    )
-    return Plain(report)
 
 
 _PEOPLE = "A folder of photos for each person, named after them; or a zip of those."
@@ -219,7 +191,7 @@ VERIFY = Operation(
     always_job=False,
 )
 ALBUM = Operation(
-    "faces/album",
+    finished.OPERATION,
     album,
     AlbumOptions,
     AlbumReport,

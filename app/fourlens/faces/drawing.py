@@ -11,15 +11,30 @@ from fourlens.io.pictures import Picture
 from fourlens.numeric.arrays import Pixels
 from fourlens.numeric.resizing import downscale
 
-_SCREEN_SIDES = (640, 1600)
+_SMALLEST_SIDE, LARGEST_SIDE = 640, 1600  # of a photo for a screen
+_PORTRAIT_SIDE, PORTRAIT_FACE = 240, 150  # the rest is room for hair and chin
 _WHITE, _KNOWN, _UNKNOWN = (255, 255, 255), (10, 125, 115), (190, 90, 10)
+
+
+def for_screen(picture: Picture) -> Pixels:
+    share = np.clip(max(picture.pixels.shape), _SMALLEST_SIDE, LARGEST_SIDE) / max(picture.size)
+    size = [max(round(side * share), 1) for side in picture.size]
+    return np.asarray(cv2.resize(downscale(picture.pixels, LARGEST_SIDE), size), np.uint8)
+
+
+def portrait(picture: Picture, face: Face) -> Pixels:
+    """A square around a face, turned upright if the photo lies on its side."""
+    x, y, width, height = np.array(face.box) / picture.scale[0]
+    side = max(round(max(width, height) * _PORTRAIT_SIDE / PORTRAIT_FACE), 1)
+    around = cv2.getRectSubPix(picture.pixels, (side, side), (x + width / 2, y + height / 2))
+    upright = np.rot90(np.asarray(around, np.uint8), round(face.tilt / 90))
+    return downscale(np.ascontiguousarray(upright), _PORTRAIT_SIDE)
 
 
 def annotate(picture: Picture, faces: Sequence[Face]) -> Pixels:
     """The photo, at a size for a screen, with each face boxed, numbered and named."""
-    share = np.clip(max(picture.pixels.shape), *_SCREEN_SIDES) / max(picture.size)
-    size = [max(round(side * share), 1) for side in picture.size]
-    marked = np.asarray(cv2.resize(downscale(picture.pixels, _SCREEN_SIDES[1]), size), np.uint8)
+    marked = for_screen(picture)
+    share = max(marked.shape[:2]) / max(picture.size)
     for number, face in enumerate(faces, 1):
         x, y, width, height = (round(value * share) for value in face.box)
         caption, colour = str(number), _KNOWN
@@ -28,6 +43,11 @@ def annotate(picture: Picture, faces: Sequence[Face]) -> Pixels:
         for shade, thickness in ((_WHITE, 4), (colour, 2)):
             cv2.rectangle(marked, (x, y, width, height), shade, thickness)
         draw_text(
-            marked, caption, (x + 3, min(y + height + 18, size[1] - 5)), 16, _WHITE, ground=colour
+            marked,
+            caption,
+            (x + 3, min(y + height + 18, len(marked) - 5)),
+            16,
+            _WHITE,
+            ground=colour,
         )
     return marked

@@ -19,7 +19,7 @@ from fourlens.numeric.arrays import Floats, Mask, Pixels
 
 _STRANGER_RATES = (0.0001, 0.001, 0.003, 0.01, 0.03, 0.1, 0.3)
 _MOST_RANKS, _EIGENVECTOR_COUNTS = 10, 14
-_SHOWN_MISTAKES, _SHOWN_FISHERFACES = 24, 18
+SHOWN_MISTAKES, _SHOWN_FISHERFACES = 24, 18
 _MISTAKE_SIDE, _MISTAKE_FACE, _FISHERFACE_SIDE = 104, 76, 128
 _GREYS_A_DEVIATION = 40
 
@@ -119,7 +119,7 @@ def evaluate(method: Method, intake: Intake, options: EvaluateOptions) -> Evalua
         ],
         skipped=intake.skipped,
     )
-    mistakes = np.flatnonzero(ranks)[:_SHOWN_MISTAKES].tolist()
+    mistakes = np.flatnonzero(ranks)[:SHOWN_MISTAKES].tolist()
     return Evaluation(
         report, method, [(test.chips[i], train.chips[matches[i].photo]) for i in mistakes]
     )

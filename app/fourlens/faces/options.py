@@ -41,6 +41,10 @@ class AlbumOptions(_Matching):
 class VerifyOptions(_Matching):
     method: Literal["features", "deep"] | None = None
     """By default `deep` once its network has been downloaded, and else `features`."""
+    first_face: int | None = Field(None, ge=1)
+    """Which face of the first photo, counting from 1 on the left. By default, the prominent one."""
+    second_face: int | None = Field(None, ge=1)
+    """The same for the second photo."""
 
 
 class MethodOptions(Options):

@@ -66,6 +66,9 @@ class Verification(Report):
     score: float
     threshold: float
     faces: list[Face]
+    """The two that were compared."""
+    seen: list[list[Face]] = []
+    """All the faces of each photo, from the left."""
 
 
 class Enrolment(Report):
@@ -113,6 +116,21 @@ class AlbumReport(Report):
         rows = [{"file": face.file, "group": face.group, **face.row()} for face in self.faces]
         rows += [{"file": file, "reason": "no face"} for file in self.without_faces]
         return rows + [dict(unread) for unread in self.unread]
+
+
+class AlbumPerson(Report):
+    group: int
+    name: str | None
+    faces: list[int]
+    """Their places in the album's `faces`, from 0."""
+
+
+class AlbumPeople(Report):
+    gallery: str | None
+    people: list[AlbumPerson]
+    """Largest first."""
+    ungrouped: list[int]
+    """The faces that are nobody's, such as those too small to judge."""
 
 
 class Verdict(Report):

@@ -11,7 +11,7 @@ from fourlens.faces import methods
 from fourlens.faces.chips import Chip
 from fourlens.faces.detector import Sighting, find_subject
 from fourlens.faces.methods import Method
-from fourlens.faces.options import DetectOptions
+from fourlens.faces.options import DetectOptions, EnrolOptions, MethodOptions
 from fourlens.io.sources import Source
 from fourlens.numeric.arrays import Floats
 from fourlens.numeric.vectors import normalise
@@ -46,8 +46,7 @@ def choose_face(
     else:  # it is then no crop, whatever the gallery's other photos are
         picture, seen = method.base.detector.find(source, options.face_confidence, options.min_face)
     if not seen:
-        message = f"{source.name} shows no face. Use another photo, or `cropped` if it is all face."
-        raise UnusableExamples(message, "file")
+        raise no_face(source.name, options)
     if at is not None:
         face = min(seen, key=lambda face: abs(face.centre - at))
         if abs(face.centre - at) > max(face.box[2:]):
@@ -55,14 +54,25 @@ def choose_face(
     elif subject := find_subject(seen, picture.size):
         face = subject
     else:
-        raise UnusableExamples(
-            f"{source.name} shows {len(seen)} faces, and none stands out. Crop it, or say which with `at`.",
-            "file",
-        )
+        raise ask_which(source.name, len(seen), "at" if isinstance(options, EnrolOptions) else None)
+    return judgeable(face, source.name)
+
+
+def no_face(photo: str, options: DetectOptions) -> UnusableExamples:
+    or_else = ", or `cropped` if it is all face" if isinstance(options, MethodOptions) else ""
+    return UnusableExamples(f"{photo} shows no face. Use another photo{or_else}.", "file")
+
+
+def ask_which(photo: str, faces: int, option: str | None) -> UnusableExamples:
+    or_else = f", or say which with `{option}`" if option else ""
+    return UnusableExamples(
+        f"{photo} shows {faces} faces, and none stands out. Crop it{or_else}.", "file"
+    )
+
+
+def judgeable(face: Sighting, photo: str) -> Sighting:
     if not face.chip.cropped and face.flaw:
-        raise UnusableExamples(
-            f"The face in {source.name} is {face.flaw}. Use a better photo.", "file"
-        )
+        raise UnusableExamples(f"The face in {photo} is {face.flaw}. Use a better photo.", "file")
     return face
 
 

@@ -20,6 +20,8 @@ from fourlens.store.examples import Example
 from fourlens.store.galleries import State
 from fourlens.store.records import Kept, Records
 
+USUAL_GALLERY = "people"
+
 
 @dataclass(frozen=True)
 class Gallery:
