@@ -87,6 +87,10 @@ class Enrolled(Report):
     photos: list[EnrolledPhoto]
 
 
+class Galleries(Report):
+    galleries: list[str]
+
+
 class People(Report):
     gallery: str
     people: list[Enrolled]

@@ -1,48 +1,40 @@
-// Enrolling from files or the camera.
+// A gallery's people: adding one, and changing a name where it stands.
 
-import { fieldsOf, setFiles } from "./files.js";
-import { Problem, attempt, element, json, part, send } from "./http.js";
+import { counted, leave, toast } from "../dom.js";
+import { setFiles } from "../files.js";
+import { attempt, fieldsOf } from "../forms.js";
+import { closeCamera } from "./camera.js";
+import { enrol, rename, showRemarks, suggestNames, tidy } from "./enrolled.js";
+import { remember } from "./gallery.js";
+import { redraw } from "./redraw.js";
 
-const form = document.getElementById("enrol");
-const button = document.getElementById("camera");
-const video = form.querySelector("video");
+const page = document.getElementById("people");
+const { gallery, wall } = page.dataset;
 
-function closeCamera() {
-  video.srcObject?.getTracks().forEach((track) => track.stop());
-  Object.assign(video, { srcObject: null, hidden: true });
-  button.textContent = "Use the camera";
+async function add(form, onUpload) {
+  const person = tidy(form.elements.person.value);
+  const enrolment = await enrol(fieldsOf(form), onUpload);
+  remember(gallery);
+  closeCamera();
+  setFiles(form.elements.file, [], { quietly: true });
+  form.reset();
+  showRemarks(enrolment);
+  toast(`Enrolled ${counted(enrolment.enrolled, "photo")} of ${person}.`);
+  await redraw();
+  scrollTo({ top: 0, behavior: "smooth" });
 }
 
-async function openCamera() {
-  try {
-    video.srcObject = await navigator.mediaDevices.getUserMedia({ video: { width: 1280, facingMode: "user" } });
-  } catch {
-    throw new Problem({ detail: "The camera cannot be used. Allow it in the browser, on localhost or over HTTPS." });
-  }
-  video.hidden = false;
-  await video.play();
-  button.textContent = "Take a photo";
+async function changeName(form) {
+  const person = tidy(form.elements.person.value);
+  if (!(await rename(gallery, form.dataset.name, person))) return form.reset();
+  await (form.closest(".person") ? leave(`${wall}&${new URLSearchParams({ person })}`) : redraw());
 }
 
-async function takePhoto() {
-  const canvas = element("canvas", { width: video.videoWidth, height: video.videoHeight });
-  canvas.getContext("2d").drawImage(video, 0, 0);
-  const photo = await new Promise((resolve) => canvas.toBlob(resolve, "image/jpeg", 0.95));
-  const input = form.elements.file;
-  setFiles(input, [...input.files, new File([photo], `camera ${input.files.length + 1}.jpg`)]);
-}
-
-button.addEventListener("click", () => attempt(form, video.srcObject ? takePhoto : openCamera));
-
-form.addEventListener("submit", (event) => {
+page.addEventListener("submit", async (event) => {
+  const form = event.target;
   event.preventDefault();
-  attempt(form, async (onUpload) => {
-    const answer = await json(await send("POST", form.dataset.api, fieldsOf(form), { onUpload }));
-    const remarks = [`Enrolled ${answer.enrolled} of ${form.elements.file.files.length}.`, ...answer.skipped, ...answer.warnings];
-    document.getElementById("remarks").replaceChildren(...remarks.map((text) => element("p", { className: "note" }, text)));
-    history.replaceState(null, "", `?${new URLSearchParams({ model: answer.gallery })}`);
-    document.getElementById("people").replaceWith(await part(await send("GET", location.href), "people"));
-    form.elements.file.value = form.elements.person.value = "";
-    closeCamera();
-  });
+  await attempt(form, (onUpload) => (form.id === "enrol" ? add(form, onUpload) : changeName(form)));
+  suggestNames(gallery);
 });
+
+suggestNames(gallery);

@@ -7,6 +7,7 @@ from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Self
 
+from fourlens.core.scores import Candidate
 from fourlens.errors import NotFound
 from fourlens.faces.albums import edits, sidecars
 from fourlens.faces.albums.edits import Edits
@@ -70,12 +71,21 @@ class FinishedAlbum:
     def face(self, number: int) -> AlbumFace:
         """With its name and group of today."""
         face, group = face_of(self.found, number), self.edits.groups[number]
-        if group in self._names:
-            now = {"label": self._names[group], "reason": None, "group": None}
-            return face.model_copy(update=now)
-        return face.model_copy(
-            update={"label": None, "reason": face.reason or NO_MATCH, "group": group}
-        )
+        name = self._names.get(group) if group else None
+        now = {
+            "label": name,
+            "reason": None if name else face.reason or NO_MATCH,
+            "group": None if name else group,
+            "candidates": [self._renamed(candidate) for candidate in face.candidates],
+        }
+        return face.model_copy(update=now)
+
+    def cover(self, person: AlbumPerson) -> int:
+        """Their largest face, unless it is a doubtful one."""
+        return max(person.faces, key=lambda number: _presence(self.found.faces[number]))
+
+    def count_photos(self, person: AlbumPerson) -> int:
+        return len({self.found.faces[number].number for number in person.faces})
 
     @cached_property
     def report(self) -> AlbumReport:
@@ -101,15 +111,23 @@ class FinishedAlbum:
 
     def _matches(self) -> Iterable[tuple[int, str]]:
         """For each face that the job named: its group, and what that person is called today."""
-        photos = self.enrolled.values()
-        owners = {photo.id: photo.label for photo in photos}
-        renamed = {former: photo.label for photo in photos for former in photo.former_labels}
-        renamed |= {photo.label: photo.label for photo in photos}
+        owners = {photo.id: photo.label for photo in self.enrolled.values()}
         for number, face in enumerate(self.found.faces):
             group = self.edits.groups[number]
             if face.label and group is not None and number not in self.edits.taken_out:
                 owner = owners.get(face.best_photo.id) if face.best_photo else None
-                yield group, owner or renamed.get(face.label, face.label)
+                yield group, owner or self._new_names.get(face.label, face.label)
+
+    @cached_property
+    def _new_names(self) -> dict[str, str]:
+        """For the names that nobody has any more."""
+        photos = self.enrolled.values()
+        in_use = {photo.label for photo in photos}
+        return {old: p.label for p in photos for old in p.former_labels if old not in in_use}
+
+    def _renamed(self, candidate: Candidate) -> Candidate:
+        name = self._new_names.get(candidate.label)
+        return candidate.model_copy(update={"label": name}) if name else candidate
 
 
 def find(job_id: str) -> Job:
@@ -134,6 +152,10 @@ def read_found(job: Job) -> AlbumReport:
 
 def read_photos(job: Job) -> Sequence[Source]:
     return _gathered(job.folder)
+
+
+def _presence(face: AlbumFace) -> float:
+    return min(face.box[2:]) * face.face_confidence
 
 
 @lru_cache(maxsize=_ALBUMS_IN_MEMORY)

@@ -8,8 +8,8 @@ from flask import Response, render_template, request
 from fourlens.core.options import Options
 from fourlens.errors import DamagedModel
 from fourlens.faces import dlib_network
-from fourlens.faces.galleries import editing
-from fourlens.faces.reports import People
+from fourlens.faces.galleries import editing, storage
+from fourlens.faces.reports import Galleries, People
 from fourlens.io.labels import Label
 from fourlens.store import models
 from fourlens.web import rest
@@ -38,6 +38,12 @@ class Whom(Options):
 
 class Renaming(Naming, Whom):
     pass
+
+
+@route(blueprint, "GET /faces/galleries", answer=Galleries)
+def list_galleries() -> Galleries:
+    """List the galleries."""
+    return Galleries(galleries=storage.names())
 
 
 @route(blueprint, f"GET {_GALLERY}", answer=People)

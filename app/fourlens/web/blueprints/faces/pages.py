@@ -129,7 +129,7 @@ blueprint = pipeline_blueprint(
 blueprint.add_app_template_global(SHOWN_MISTAKES, "SHOWN_FACE_MISTAKES")
 
 
-class Galleries(NamedTuple):
+class GalleryChoice(NamedTuple):
     chosen: str
     every: list[str]
 
@@ -140,7 +140,7 @@ class Galleries(NamedTuple):
 
 
 @blueprint.app_template_global()
-def face_galleries(own: str | None = None) -> Galleries | None:
+def face_galleries(own: str | None = None) -> GalleryChoice | None:
     """The page's `own` is chosen, or else the one that was asked for, or the last that was shown.
 
     None for a key that may not list them.
@@ -151,10 +151,12 @@ def face_galleries(own: str | None = None) -> Galleries | None:
     wishes = (own, request.values.get("model"), unquote(request.cookies.get(_COOKIE, "")), *every)
     names = (models.plain_name(wish).strip() for wish in wishes if wish)
     usable = (name for name in names if name and name != models.STARTER)
-    return Galleries(next(usable, storage.USUAL_GALLERY), every)
+    return GalleryChoice(next(usable, storage.USUAL_GALLERY), every)
 
 
 @blueprint.before_request
 def _only_find_faces_without_a_gallery() -> ResponseReturnValue | None:
     is_asked = request.endpoint == "faces.identify" and request.method == "POST"
-    return view_of(api.DETECT)() if is_asked and not request.form.get("model") else None
+    if not is_asked or request.form.get("model"):
+        return None
+    return view_of(api.DETECT)()

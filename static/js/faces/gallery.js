@@ -1,0 +1,23 @@
+// The menu of galleries. The one that it shows stays chosen on the other faces pages.
+
+import { root } from "../http.js";
+
+const YEAR_SECONDS = 365 * 24 * 3600;
+const menu = document.getElementById("gallery");
+
+export function remember(name) {
+  document.cookie = `fourlens_gallery=${encodeURIComponent(name)}; path=${root || "/"}; max-age=${YEAR_SECONDS}; samesite=lax`;
+}
+
+// A click in its form would close it, as one on any menu's item does.
+menu.querySelector("form").addEventListener("click", (event) => event.stopPropagation());
+
+// The photo on the screen stays, and is asked about again.
+menu.addEventListener("click", ({ target }) => {
+  const asked = new URLSearchParams(location.search);
+  if (!target.matches("a") || !(asked.has("files") || asked.has("example"))) return;
+  asked.set("model", target.textContent);
+  target.search = asked;
+});
+
+if (menu.dataset.chosen) remember(menu.dataset.chosen);
