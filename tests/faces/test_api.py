@@ -208,6 +208,17 @@ def test_two_photos_are_verified():
     ]
 
 
+def test_verifying_needs_to_know_which_of_several_faces():
+    photos = [photo(np.hstack([COLLINS[:, :450], COLLINS[:, 449::-1]])), photo(BOTH)]
+    with pytest.raises(UnusableExamples, match="say which with `first_face`"):
+        faces.verify(photos)
+    with pytest.raises(UnusableExamples, match="has no face 3"):
+        faces.verify(photos, faces.VerifyOptions(first_face=3))
+    for number, is_same in ((1, True), (2, False)):
+        report = faces.verify(photos, faces.VerifyOptions(first_face=1, second_face=number)).report
+        assert (report.same_person, report.faces[1]) == (is_same, report.seen[1][number - 1])
+
+
 def test_an_album_names_the_known_and_groups_the_rest():
     enrol(COLLINS, "Collins")
     files = [

@@ -16,8 +16,8 @@ _PORTRAIT_SIDE, PORTRAIT_FACE = 240, 150  # the rest is room for hair and chin
 _WHITE, _KNOWN, _UNKNOWN = (255, 255, 255), (10, 125, 115), (190, 90, 10)
 
 
-def for_screen(picture: Picture) -> Pixels:
-    share = np.clip(max(picture.pixels.shape), _SMALLEST_SIDE, LARGEST_SIDE) / max(picture.size)
+def for_screen(picture: Picture, smallest_side: int = _SMALLEST_SIDE) -> Pixels:
+    share = np.clip(max(picture.pixels.shape), smallest_side, LARGEST_SIDE) / max(picture.size)
     size = [max(round(side * share), 1) for side in picture.size]
     return np.asarray(cv2.resize(downscale(picture.pixels, LARGEST_SIDE), size), np.uint8)
 

@@ -4,7 +4,7 @@ import { agreed, counted, leave, toast } from "../dom.js";
 import { attempt } from "../forms.js";
 import { json, send } from "../http.js";
 import { formData, peopleOf, rename, renameUnasked, showRemarks, suggestNames, tidy } from "./enrolled.js";
-import { remember } from "./gallery.js";
+import { remember } from "./remember.js";
 import { redraw } from "./redraw.js";
 
 const album = document.getElementById("album");
@@ -35,14 +35,13 @@ async function showEdit() {
 }
 
 async function enrolGroup({ group, faces }, person) {
-  const count = counted(Number(faces), "face");
   const known = (await peopleOf(gallery)).get(person);
-  const question = `${person} has ${counted(known ?? 0, "enrolled photo")} already. Merge this group of ${count} into that person?`;
+  const question = `${person} has ${counted(known ?? 0, "enrolled photo")} already. Merge this group of ${counted(Number(faces), "face")} into that person?`;
   if (known && !(await agreed(question, "Merge"))) return false;
   const enrolment = await json(await send("POST", `${api}/${group}`, formData({ person, name: gallery })));
   remember(gallery);
   showRemarks(enrolment);
-  toast(`Named ${count} ${person}, and enrolled ${enrolment.enrolled} in ${gallery}.`);
+  toast(`Named ${person}. The gallery ${gallery} knows them from ${counted(enrolment.enrolled, "photo")} of this album.`);
   return true;
 }
 

@@ -43,8 +43,8 @@ export async function rename(gallery, name, person) {
   return true;
 }
 
-/** What enrolments left out, and what looks wrong about them. They stay until the next. */
-export function showRemarks(...enrolments) {
-  const lines = enrolments.flatMap(({ skipped, warnings }) => [...skipped, ...warnings]);
+/** What an enrolment left out, what it took from another person, and what looks wrong. They stay until the next. */
+export function showRemarks({ skipped, changes, warnings }) {
+  const lines = [...skipped, ...changes.filter((line) => line.startsWith("Moved")), ...warnings];
   document.getElementById("remarks").replaceChildren(...lines.map((line) => element("p", { className: "note" }, ...worded(line))));
 }

@@ -1,13 +1,8 @@
 // The menu of galleries. The one that it shows stays chosen on the other faces pages.
 
-import { root } from "../http.js";
+import { remember } from "./remember.js";
 
-const YEAR_SECONDS = 365 * 24 * 3600;
 const menu = document.getElementById("gallery");
-
-export function remember(name) {
-  document.cookie = `fourlens_gallery=${encodeURIComponent(name)}; path=${root || "/"}; max-age=${YEAR_SECONDS}; samesite=lax`;
-}
 
 // A click in its form would close it, as one on any menu's item does.
 menu.querySelector("form").addEventListener("click", (event) => event.stopPropagation());

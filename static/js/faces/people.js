@@ -5,7 +5,7 @@ import { setFiles } from "../files.js";
 import { attempt, fieldsOf } from "../forms.js";
 import { closeCamera } from "./camera.js";
 import { enrol, rename, showRemarks, suggestNames, tidy } from "./enrolled.js";
-import { remember } from "./gallery.js";
+import { remember } from "./remember.js";
 import { redraw } from "./redraw.js";
 
 const page = document.getElementById("people");

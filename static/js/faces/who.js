@@ -4,7 +4,7 @@ import { toast } from "../dom.js";
 import { attempt } from "../forms.js";
 import { form, renew, result, shownData } from "../operation.js";
 import { enrol, showRemarks, suggestNames } from "./enrolled.js";
-import { remember } from "./gallery.js";
+import { remember } from "./remember.js";
 
 const FINDING = ["file", "face_confidence", "min_face"];
 

@@ -5,19 +5,19 @@ import pytest
 
 import made
 from fourlens import faces
-from fourlens.core import registry
 from fourlens.errors import Conflict, InvalidOption
 from fourlens.faces.albums import review
 from fourlens.faces.chips import Chip
 from fourlens.faces.galleries import editing, storage
 from fourlens.io.sources import Source
-from fourlens.jobs import submission, worker
+from fourlens.jobs import submission
 from fourlens.jobs.dispatcher import Dispatcher
 from fourlens.management import lifecycle
 from fourlens.store import galleries, jobs, models
 from fourlens.store.database import transaction
 from fourlens.store.examples import Example
 from served import until
+from worked import done, queued, result
 
 CROPS = made.faces(4, 3)
 ALBUM = [Source(f"{n}.jpg", photo.content) for n, photo in enumerate(made.people(3))]
@@ -29,23 +29,6 @@ def train(files, **options):
 
 def counts():
     return {person.name: len(person.photos) for person in faces.people("g").people}
-
-
-def queued(verb, files, outputs=(), **options):
-    operation = registry.operation(f"faces/{verb}")
-    return submission.submit(operation, files, operation.options.parse(options), outputs)
-
-
-def done(*request, **options):
-    job = queued(*request, **options)
-    worker._work(job)
-    jobs.move(job.id, ["queued"], "done")
-    return jobs.find(job.id)
-
-
-def result(job):
-    kind = registry.operation(job.operation).report
-    return kind.model_validate_json(submission.result_path(jobs.find(job.id)).read_bytes())
 
 
 def files_with(home, word):

@@ -21,7 +21,8 @@ from fourlens.web.blueprints.faces.controls import CONTROLS, KEPT_BY_A_GALLERY
 from fourlens.web.declarations import Control, Download, Example, Page, Tab
 from fourlens.web.pages import pipeline_blueprint, view_of
 
-_COOKIE = "fourlens_gallery"  # gallery.js sets it
+_COOKIE = "fourlens_gallery"  # remember.js sets it
+_STAGE_SIDE = 1200  # a small photo is enlarged to fill a desktop's stage
 
 
 def _missing() -> Sequence[str]:
@@ -30,7 +31,7 @@ def _missing() -> Sequence[str]:
 
 def _draw(found: Faces) -> dict[str, bytes]:
     """The photo, and each face under its number."""
-    pictures = {"photo": drawing.for_screen(found.picture)}
+    pictures = {"photo": drawing.for_screen(found.picture, _STAGE_SIDE)}
     for number, face in enumerate(found.report.faces, 1):
         pictures[str(number)] = drawing.portrait(found.picture, face)
     return {name: encode_jpeg(pixels) for name, pixels in pictures.items()}
