@@ -33,19 +33,24 @@ export function shownData() {
 /** Sends the form as it is. A live form that is at work is sent again afterwards. */
 export async function submit(prepare = () => {}) {
   if (form.ariaBusy) return void (isAskedAgain = isLive);
-  await attempt(form, async (onUpload) => {
+  await inTurn(async (onUpload) => {
     await prepare();
     await run(new Inputs(form), onUpload);
   });
-  if (!isAskedAgain) return;
-  isAskedAgain = false;
-  if (form.checkValidity()) submit();
 }
 
 /** Makes the result on the screen again from its own inputs, with some `changes`, after what it depends on has changed. */
 export function renew(changes = {}) {
   const inputs = shown.with(changes);
-  return attempt(form, (onUpload) => run(inputs, onUpload));
+  return inTurn((onUpload) => run(inputs, onUpload));
+}
+
+/** Does `work`, and then sends the form if that was asked for meanwhile. */
+async function inTurn(work) {
+  await attempt(form, work);
+  if (!isAskedAgain) return;
+  isAskedAgain = false;
+  if (form.checkValidity()) submit();
 }
 
 async function restore() {
