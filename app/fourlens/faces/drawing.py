@@ -25,9 +25,11 @@ def for_screen(picture: Picture, smallest_side: int = _SMALLEST_SIDE) -> Pixels:
 def portrait(picture: Picture, face: Face) -> Pixels:
     """A square around a face, turned upright if the photo lies on its side."""
     x, y, width, height = np.array(face.box) / picture.scale[0]
-    side = max(round(max(width, height) * _PORTRAIT_SIDE / PORTRAIT_FACE), 1)
-    around = cv2.getRectSubPix(picture.pixels, (side, side), (x + width / 2, y + height / 2))
-    upright = np.rot90(np.asarray(around, np.uint8), round(face.tilt / 90))
+    rows, columns = picture.pixels.shape[:2]
+    side = int(np.clip(max(width, height) * _PORTRAIT_SIDE / PORTRAIT_FACE, 1, min(rows, columns)))
+    left = int(np.clip(x + (width - side) / 2, 0, columns - side))
+    top = int(np.clip(y + (height - side) / 2, 0, rows - side))
+    upright = np.rot90(picture.pixels[top : top + side, left : left + side], round(face.tilt / 90))
     return downscale(np.ascontiguousarray(upright), _PORTRAIT_SIDE)
 
 

@@ -3,13 +3,19 @@
 import { form, renew, result } from "../operation.js";
 
 const chosen = [...form.querySelectorAll("[data-face]")];
+let choosing = Promise.resolve();
 
-result.addEventListener("click", async ({ target }) => {
+async function choose({ id, name, value }) {
+  if (form.ariaBusy) return; // with another photo
+  form.elements[name].value = value;
+  await renew({ [name]: value });
+  document.getElementById(id)?.focus({ preventScroll: true });
+}
+
+// A choice that comes while the last is still compared waits for it.
+result.addEventListener("click", ({ target }) => {
   const choice = target.closest(".which button");
-  if (!choice || form.ariaBusy) return;
-  form.elements[choice.name].value = choice.value;
-  await renew({ [choice.name]: choice.value });
-  document.getElementById(choice.id)?.focus({ preventScroll: true });
+  if (choice) choosing = choosing.then(() => choose(choice));
 });
 
 // Before the form is sent: a face's number means nothing in another photo, or after another search.

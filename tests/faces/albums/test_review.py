@@ -100,7 +100,7 @@ def test_a_face_that_an_earlier_album_enrolled_leaves_the_gallery_too(album, cli
 
 def test_taking_out_spares_another_photo_of_the_same_file_name(client):
     faces.enrol(
-        made.saved(made.reshot(made.astronaut(), 7), "0.jpg"),
+        made.saved(made.astronaut()[:, ::-1], "0.jpg"),
         faces.EnrolOptions(name="g", person="Collins"),
     )
     album = Album(client, done("album", PHOTOS, model="g"))
@@ -115,6 +115,12 @@ def test_groups_merge_unnamed_or_by_getting_one_name(album):
     album.post("groups/1", person="Both")
     album.post(f"groups/{part}", person="Both")
     assert album.people() == [("Both", [0, 1, 2, 3, 4, 5])]
+    album.post("groups", faces="0,1")
+    assert album.get("groups").json["people"][0] == {
+        "group": part,
+        "name": "Both",
+        "faces": [2, 3, 4, 5],
+    }
 
 
 def test_what_an_old_page_asks_for_is_refused_and_changes_nothing(album):

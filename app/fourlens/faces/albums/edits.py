@@ -1,6 +1,6 @@
 """What a person has changed in a finished album. It holds no name, so erasing has nothing to do here."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence, Set
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -24,9 +24,22 @@ class Edits(BaseModel):
     last_group: int
     """No number is used twice, so one that an old page still shows means nobody else."""
 
-    def move(self, faces: list[int], group: int) -> None:
+    def unite(self, faces: Sequence[int], group: int) -> None:
+        """The groups of these faces, which are all of theirs, become part of `group`."""
         for face in faces:
-            self.groups[face] = group
+            former, self.groups[face] = self.groups[face], group
+            if former != group and former in self.enrolled:
+                self.enrolled.setdefault(group, []).extend(self.enrolled.pop(former))
+
+    def split_off(self, faces: Sequence[int], their_digests: Set[str]) -> int:
+        """Make a new group of some faces, and give its number."""
+        self.last_group += 1
+        self.taken_out.update(faces)
+        for face in faces:
+            self.groups[face] = self.last_group
+        for digests in self.enrolled.values():
+            digests[:] = [digest for digest in digests if digest not in their_digests]
+        return self.last_group
 
 
 def read(job: Job, report: AlbumReport) -> Edits:

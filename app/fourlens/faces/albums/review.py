@@ -45,7 +45,7 @@ def merge_groups(job_id: str, group: int, into: int) -> None:
             with suppress(UnusableExamples):  # faces too poor to enrol can still be that person's
                 _, digests = _enrol(album, leaving.faces, staying.name, album.edits.gallery)
                 album.edits.enrolled.setdefault(staying.group, []).extend(digests)
-        album.edits.move(leaving.faces, staying.group)
+        album.edits.unite(leaving.faces, staying.group)
 
 
 def take_out(job_id: str, faces: Sequence[int]) -> AlbumPerson:
@@ -53,12 +53,9 @@ def take_out(job_id: str, faces: Sequence[int]) -> AlbumPerson:
     with _editing(job_id) as album:
         chosen = sorted(set(faces))
         gone = _erase_enrolled(album, chosen)
-        for digests in album.edits.enrolled.values():
-            digests[:] = [digest for digest in digests if digest not in gone]
-        album.edits.taken_out.update(chosen)
-        album.edits.last_group += 1
-        album.edits.move(chosen, album.edits.last_group)
-        return AlbumPerson(group=album.edits.last_group, name=None, faces=chosen)
+        for person in album.people:  # each keeps their number, whichever of their faces go
+            album.edits.unite(person.faces, person.group)
+        return AlbumPerson(group=album.edits.split_off(chosen, gone), name=None, faces=chosen)
 
 
 @contextmanager

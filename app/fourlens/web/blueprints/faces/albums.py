@@ -53,7 +53,9 @@ def album_result(job_id: str, output: str) -> Response:
     """Get an album with its edits and today's names, as `json`, `csv` or `xmp`."""
     if output not in _OUTPUTS:
         raise InvalidOption(f"An album's `output` can be: {', '.join(_OUTPUTS)}.", "output")
-    return rest.answer(finished.load(job_id), api.ALBUM.chosen([output]))
+    response = rest.answer(finished.load(job_id), api.ALBUM.chosen([output]))
+    response.headers.pop("Content-Disposition", None)  # it would override the name in a page's link
+    return response
 
 
 @route(blueprint, f"GET {_ALBUM}/groups", answer=AlbumPeople)
