@@ -127,7 +127,7 @@ blueprint = pipeline_blueprint(
     [_WHO, Tab("people", "People"), _ALBUM, _SAME, _FOLDERS, _JUDGE, _FIND, _ENROL, _NETWORKS],
     CONTROLS,
 )
-blueprint.add_app_template_global(SHOWN_MISTAKES, "SHOWN_FACE_MISTAKES")
+blueprint.add_app_template_global(lambda: SHOWN_MISTAKES, "face_mistakes_shown")
 
 
 class GalleryChoice(NamedTuple):
