@@ -45,7 +45,7 @@ _WHO = Page(
     left_out=["model"],
     controls={"file": Control("Photo", "The server does not keep it.")},
     draw=_draw,
-    downloads=[Download("annotated", "Marked photo", "faces")],
+    downloads=[Download("annotated", "Photo", "faces")],
     example=Example({"file": ["eileen-collins.jpg"]}, "Eileen Collins, by NASA"),
     live=True,
 )
