@@ -19,6 +19,7 @@ from fourlens.faces.model import (
 )
 from fourlens.faces.options import MethodOptions, PretrainOptions
 from fourlens.faces.training import calibration, train_detector, train_embedder
+from fourlens.faces.training.detector_calibration import calibrate_detector, has_faces_on_both_sides
 from fourlens.faces.training.portraits import read_people
 from fourlens.faces.training.scenes import read_scenes
 from fourlens.io.folders import gather
@@ -44,7 +45,7 @@ def pretrain(files: Sequence[Source], options: PretrainOptions) -> models.Model:
         "scenes": len(scenes),
     }
 
-    def save(files: dict[str, bytes], scores: dict[str, Any], calibrated: bool = True) -> Base:
+    def save(files: dict[str, bytes], scores: dict[str, Any], calibrated: bool) -> Base:
         earlier = base.model.manifest
         manifest = models.Manifest(
             pipeline="faces",
@@ -68,14 +69,14 @@ def pretrain(files: Sequence[Source], options: PretrainOptions) -> models.Model:
         return base.read([name])[name] if options.fine_tune else None
 
     if "detector" in parts:
-        if not calibration.has_faces_on_both_sides(scenes):
+        if not has_faces_on_both_sides(scenes):
             raise InvalidOption(
                 "The detector needs some fifty `scenes` with faces, and their `boxes`.", "boxes"
             )
         proposer, verifier = launcher.run_in_process(
             train_detector, scenes, options.schedule, start_of(PROPOSER), start_of(VERIFIER)
         )
-        shift, scores = calibration.calibrate_detector(
+        shift, scores = calibrate_detector(
             Detector(Network(proposer.graph), Network(verifier.graph), 0), scenes
         )
         base = save(
@@ -85,6 +86,7 @@ def pretrain(files: Sequence[Source], options: PretrainOptions) -> models.Model:
                 DETECTOR: json.dumps({"logit_shift": shift}).encode(),
             },
             scores | {"proposer_curve": proposer.curve, "verifier_curve": verifier.curve},
+            calibrated=base.is_calibrated,
         )
     if "embedder" in parts:
         embedder = launcher.run_in_process(
@@ -99,5 +101,6 @@ def pretrain(files: Sequence[Source], options: PretrainOptions) -> models.Model:
         base = save(
             {Calibration.file_name(name): one.encode() for name, one in calibrations.items()},
             scores,
+            calibrated=True,
         )
     return base.model

@@ -10,6 +10,7 @@ from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 
 from fourlens.errors import UnreadableFile
+from fourlens.runtime.scratch import is_draft
 from fourlens.store import database, home, jobs, models, shared_files
 from fourlens.store.database import DamagedDatabase, transaction
 
@@ -19,8 +20,7 @@ _FOLDERS = ("models", "scenes", "jobs", shared_files.FOLDER)
 def back_up(path: Path) -> None:
     """Files are linked under the database's write lock, so the two agree and changes wait only briefly."""
     database.check_whole()  # else a backup that cannot be restored might replace a good one
-    with tempfile.TemporaryDirectory(dir=home.folder("tmp")) as scratch:
-        snapshot = Path(scratch)
+    with home.temporary() as snapshot:
         with models.locked(), transaction(write=True):
             with transaction() as db, closing(sqlite3.connect(snapshot / database.NAME)) as copy:
                 db.backup(copy)
@@ -28,7 +28,7 @@ def back_up(path: Path) -> None:
                 copy.executescript("PRAGMA secure_delete = ON; DELETE FROM sessions")
             for file in (file for name in _FOLDERS for file in home.folder(name).rglob("*")):
                 link = snapshot / file.relative_to(home.root())
-                if file.is_file() and not any(part.startswith(".fourlens-") for part in link.parts):
+                if file.is_file() and not is_draft(file, home.root()):
                     link.parent.mkdir(parents=True, exist_ok=True)
                     with suppress(FileNotFoundError):
                         link.hardlink_to(file)
@@ -41,8 +41,8 @@ def back_up(path: Path) -> None:
 
 def restore(path: Path) -> None:
     """Replace the models, galleries, scenes, jobs and keys with those of a backup."""
-    with tempfile.TemporaryDirectory(dir=home.folder("tmp")) as scratch:
-        staged = Path(scratch, "new")
+    with home.temporary() as scratch:
+        staged = scratch / "new"
         _stage(path, staged)
         # What is replaced waits outside the scratch folder, so that not even a crash deletes it.
         replaced = Path(tempfile.mkdtemp(prefix="replaced-", dir=home.root()))

@@ -39,6 +39,10 @@ class Scene:
     def sizes(self) -> Floats:
         return np.sqrt(self.sides.real * self.sides.imag)
 
+    def clear_faces(self, smallest: float) -> Mask:
+        """Whether each face is beyond doubt, and has at least this size."""
+        return ~self.doubtful & (self.sizes >= smallest)
+
     def meets(self, centres: Sequence[complex], sides: Sequence[complex]) -> Mask:
         """`(boxes, faces)`: whether each of some boxes is of each face."""
         ours, theirs = (
@@ -47,10 +51,8 @@ class Scene:
         )
         both = np.ones((len(centres), len(self.centres)))
         for axis in (np.real, np.imag):
-            ends, starts = (
-                np.minimum.outer(axis(ours[1]), axis(theirs[1])),
-                np.maximum.outer(axis(ours[0]), axis(theirs[0])),
-            )
+            ends = np.minimum.outer(axis(ours[1]), axis(theirs[1]))
+            starts = np.maximum.outer(axis(ours[0]), axis(theirs[0]))
             both *= (ends - starts).clip(0)
         either = np.add.outer(np.real(sides) * np.imag(sides), self.sizes**2) - both
         return np.asarray(both >= _LEAST_IOU * either)
