@@ -31,6 +31,7 @@ PEERS = {
 
 root = data_folder(__doc__) / "faces"
 orl, yale, lfw = (group_by_label(root / name) for name in ("orl", "yale-b", "lfw10"))
+strangers = list(gather(root / "lfw-strangers"))
 embeddings = ["features", "deep"] if dlib_network.is_installed() else ["features"]
 
 
@@ -82,13 +83,13 @@ def closed_set(title, people, count, draws, methods):
         print(f"{title}, {count} photos each, {method}: {np.mean(right):.1%} right", flush=True)
 
 
-def open_set(title, people, size, strangers, **options):
-    """Without `strangers`, they are the people who were not drawn."""
+def open_set(title, people, size, unknown, **options):
+    """Without `unknown` photos, the strangers are the people who were not drawn."""
     named, accepted = [], []
     for seed in range(DRAWS):
         drawn = np.random.default_rng(seed).permutation(sorted(people))
         taught, tested = divide({name: people[name] for name in drawn[:size]}, ENROLLED, seed)
-        others = strangers or [photo for name in drawn[size:] for photo in people[name]]
+        others = unknown or [photo for name in drawn[size:] for photo in people[name]]
         said = ask(taught, [*(photo for _, photo in tested), *others], **options)
         labels = [face and face.label for face in said]
         named += [label == name for label, (name, _) in zip(labels, tested, strict=False)]
@@ -124,10 +125,13 @@ def pairs(method):
     print(f"verify, {method}: {matched:.1%} of one person's pairs; {mistaken:.1%} of companions")
 
 
-def album():
+def album(method):
+    """A gallery of one stranger only chooses the method."""
+    faces.enrol(strangers[0], faces.EnrolOptions(name=method, person="a stranger"))
+    faces.switch(method, method)
     owners = {photo: name for name in list(lfw)[::4] for photo in lfw[name]}
     photos = list(owners)
-    report = faces.album(photos, faces.AlbumOptions()).report
+    report = faces.album(photos, faces.AlbumOptions(model=method)).report
     groups = -1 - np.arange(len(photos))  # each alone, unless its middle face is in a group
     for face in report.faces:
         middle = np.divide(read_picture(photos[face.number]).size, 2)
@@ -141,9 +145,7 @@ def album():
             groups[face.number] = face.group
     (_, mixed), (missed, right) = pair_confusion_matrix(list(owners.values()), groups)
     shares = f"{right / (right + missed):.1%} of one person's pairs grouped"
-    print(
-        f"album, {embeddings[-1]}: {shares}; {right / (right + mixed):.1%} of grouped pairs right"
-    )
+    print(f"album, {method}: {shares}; {right / (right + mixed):.1%} of grouped pairs right")
 
 
 closed_set("ORL", orl, 7, DRAWS, ["features", "textbook", *PEERS])
@@ -153,8 +155,6 @@ closed_set("LFW", lfw, 7, 1, [*embeddings, *PEERS])
 open_set("ORL", orl, 20, None, method="features", cropped=True)
 for method in embeddings:
     for size in (2, 20):
-        open_set(
-            "LFW", lfw, size, list(gather(root / "lfw-strangers")), method=method, cropped=False
-        )
+        open_set("LFW", lfw, size, strangers, method=method, cropped=False)
     pairs(method)
-album()
+    album(method)

@@ -29,7 +29,7 @@ export function agreed(question, verb) {
 const TOAST_MS = 10_000;
 let toastTimer;
 
-/** A message at the foot of the screen; with no `text`, none. An error stays until the next. */
+/** A message at the top of the screen; with no `text`, none. An error stays until the next. */
 export function toast(text = "", { undo, isError = false } = {}) {
   const box = document.getElementById("toast");
   const button = (title, onclick) => element("button", { type: "button", className: "quiet", onclick }, title);

@@ -180,3 +180,12 @@ def test_behind_nginx_with_tls_and_a_sub_path(configure, tmp_path):
                 )
                 assert reply.status_code == status
             assert reply.headers["Location"].startswith("/lens/api/v1/jobs/")
+
+
+def test_the_servers_linear_algebra_takes_one_thread():
+    program = (
+        "import fourlens.web.server, numpy, threadpoolctl;"
+        "print({pool['num_threads'] for pool in threadpoolctl.threadpool_info()})"
+    )
+    bare = {name: value for name, value in os.environ.items() if "THREADS" not in name}
+    assert subprocess.check_output([sys.executable, "-c", program], env=bare, text=True) == "{1}\n"

@@ -29,7 +29,7 @@ _USUAL_PLACES = 2000
 
 _SMALLEST_JUDGED = 28
 _LEAST_SHARPNESS = 0.19  # at which a person, too, can only just tell who it is
-_MOST_YAW = 0.6  # beyond a full profile, as far as the landmarks tell
+_MOST_YAW = 0.6  # the landmarks of a real profile seldom give more
 _OFF_CENTRE_SCALE = 0.28  # in diagonals; a face this far from the middle counts 1/e as much
 _STANDS_OUT = 1.5
 

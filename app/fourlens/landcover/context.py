@@ -15,7 +15,6 @@ from fourlens.landcover.algorithms.bayes_rule import (
 )
 from fourlens.landcover.algorithms.context_estimation import Examples
 from fourlens.landcover.algorithms.context_rule import REACH, SCALES, ContextRule, shares_at
-from fourlens.landcover.algorithms.logistic_regression import softmax
 from fourlens.landcover.algorithms.signatures import Signatures
 from fourlens.landcover.labels.labelled_pixels import LabelledPixels
 from fourlens.landcover.methods import Method
@@ -25,6 +24,7 @@ from fourlens.landcover.scenes.sampling import scatter_pixels
 from fourlens.landcover.scenes.scene import Reader, Scene, Tile
 from fourlens.numeric import splits
 from fourlens.numeric.arrays import Floats, Integers, Pixels
+from fourlens.numeric.vectors import softmax
 
 MOST_CLASSES = 32
 """Its slopes grow with their square, and a window's posteriors must fit in memory."""

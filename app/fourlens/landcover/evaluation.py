@@ -13,7 +13,6 @@ from fourlens.io.sources import Source
 from fourlens.landcover.algorithms.bayes_rule import log_priors
 from fourlens.landcover.algorithms.context_rule import ContextRule
 from fourlens.landcover.algorithms.jeffries_matusita import jeffries_matusita
-from fourlens.landcover.algorithms.logistic_regression import softmax
 from fourlens.landcover.context import FirstStep, choose_folds, learn_context
 from fourlens.landcover.labels.labelled_pixels import LabelledPixels, collect_labels
 from fourlens.landcover.model import Classifier
@@ -21,6 +20,7 @@ from fourlens.landcover.options import LabelOptions
 from fourlens.landcover.preparation import PreparedScenes
 from fourlens.landcover.reports import Basis, Doubt, Judgement, Separability
 from fourlens.numeric.arrays import Floats, Integers, Mask
+from fourlens.numeric.vectors import softmax
 from fourlens.runtime.deadline import checked
 
 _SURE = 0.8  # a label between two classes is not wrong, so only a clear preference is a doubt

@@ -1,7 +1,6 @@
 """gunicorn, set up for this service."""
 
 import ctypes
-import os
 import platform
 from typing import Any
 
@@ -9,7 +8,7 @@ from gunicorn.app.base import BaseApplication
 
 from fourlens.settings import settings
 from fourlens.store import home
-from fourlens.web import metrics
+from fourlens.web import library_threads, metrics  # noqa: F401
 
 _M_ARENA_MAX = -8  # from glibc's malloc.h
 _THREADS = 128  # slow uploads and waits for jobs each hold one, beside the requests at work
@@ -19,9 +18,6 @@ _SHUTDOWN_SECONDS = 50  # for requests under way to finish
 
 
 def gunicorn_settings() -> dict[str, Any]:
-    # Requests share out the cores, so the libraries under them must not each claim them all.
-    for library in ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"):
-        os.environ.setdefault(library, "1")
     if platform.libc_ver()[0] == "glibc":
         # Otherwise each thread keeps a heap as large as the largest picture that it has seen.
         ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)

@@ -4,7 +4,7 @@ from scipy import ndimage
 
 from fourlens.landcover.algorithms.bayes_rule import UNOBSERVED
 from fourlens.landcover.algorithms.context_rule import REACH, SCALES, ContextRule, shares_at
-from fourlens.landcover.algorithms.logistic_regression import softmax
+from fourlens.numeric.vectors import softmax
 
 
 def made_planes(height, width):

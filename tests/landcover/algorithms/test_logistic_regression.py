@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 from sklearn.linear_model import LogisticRegression
 
-from fourlens.landcover.algorithms.logistic_regression import fit_logistic, softmax
+from fourlens.landcover.algorithms.logistic_regression import fit_logistic
+from fourlens.numeric.vectors import softmax
 
 
 def test_it_agrees_with_scikit_learn():

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from fourlens.numeric.arrays import Floats, Integers, Mask
+from fourlens.numeric.vectors import softmax
 
 # With fewer held-back pages, in all or of one label, the probabilities are mostly the prior's.
 _ENOUGH_PAGES, _ENOUGH_OF_EACH_LABEL = 40, 5
@@ -32,11 +33,6 @@ class Calibration:
         """`scores` are `(..., labels)` for each source."""
         weighted = [weight * scores[source] for source, weight in self.weights.items()]
         return softmax(np.sum(weighted, axis=0))
-
-
-def softmax(logits: Floats) -> Floats:
-    odds = np.exp(logits - logits.max(axis=-1, keepdims=True))
-    return np.asarray(odds / odds.sum(axis=-1, keepdims=True))
 
 
 def calibrate(

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fourlens.documents.algorithms.calibration import softmax
 from fourlens.documents.network_input import TURNS, make_batch, turn_to_portrait
 from fourlens.numeric.arrays import Floats, Pixels
 from fourlens.numeric.inference import Network
+from fourlens.numeric.vectors import softmax
 
 _HALF_TURN = TURNS // 2
 _SURELY_NOT_FLIPPED = 0.9  # a probability above which the second pass is saved

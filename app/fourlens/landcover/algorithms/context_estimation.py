@@ -11,8 +11,9 @@ import numpy as np
 
 from fourlens.landcover.algorithms.context_rule import SCALES, ContextRule, expand
 from fourlens.landcover.algorithms.em_priors import estimate_priors
-from fourlens.landcover.algorithms.logistic_regression import fit_logistic, softmax
+from fourlens.landcover.algorithms.logistic_regression import fit_logistic
 from fourlens.numeric.arrays import Floats, Integers
+from fourlens.numeric.vectors import softmax
 
 _RIDGE = 10  # lets 150 labels fit the 200 slopes of seven classes
 _OWN, _NEAREST, _MIDDLE = range(3)  # levels of the shares

@@ -10,12 +10,6 @@ from fourlens.numeric.arrays import Floats, Integers
 _MOST_STEPS, _TOLERANCE = 100, 1e-6  # further steps change no class
 
 
-def softmax(scores: Floats) -> Floats:
-    """`(n, classes)` probabilities, from their logarithms up to a constant."""
-    odds = np.exp(scores - scores.max(axis=1, keepdims=True))
-    return np.asarray(odds / odds.sum(axis=1, keepdims=True))
-
-
 def fit_logistic(
     features: Floats, classes: Integers, weights: Floats, class_count: int, ridge: float
 ) -> tuple[Floats, Floats]:

@@ -1,6 +1,5 @@
 """A kept scene's random sample, with the map that it was drawn from and the answers so far."""
 
-import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -51,9 +50,9 @@ class KeptSample:
         scene = self.scene
         self._check_none()
         home.check_room()
-        with tempfile.TemporaryDirectory(dir=home.folder("tmp")) as scratch:
+        with home.temporary() as scratch:
             try:
-                write_map(mapping.map_scene(scene), path := Path(scratch, _MAP))
+                write_map(mapping.map_scene(scene), path := scratch / _MAP)
             except TooLong as error:
                 raise TooLarge(
                     "The scene is too large to map in one request. Download its map, and draw the "

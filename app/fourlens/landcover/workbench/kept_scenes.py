@@ -3,7 +3,6 @@
 import json
 import re
 import secrets
-import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -91,8 +90,8 @@ class KeptScene:
 
     @reserve.released()
     def delete(self) -> None:
-        with tempfile.TemporaryDirectory(dir=home.folder("tmp")) as scratch, self.locked():
-            self.folder.rename(Path(scratch, "deleted"))
+        with home.temporary() as scratch, self.locked():
+            self.folder.rename(scratch / "deleted")
             home.flush(self.folder.parent)
 
     @contextmanager
@@ -132,8 +131,8 @@ def _create(
         notes=scene.notes,
         context=None,
     )
-    with tempfile.TemporaryDirectory(dir=home.folder("tmp")) as scratch:
-        draft = KeptScene(Path(scratch, "draft"), report)
+    with home.temporary() as scratch:
+        draft = KeptScene(scratch / "draft", report)
         _store_labels(labels, draft.folder)
         pyramid.write_pyramid(scene, bands.names, draft.raster_path)
         (draft.folder / "scene.json").write_text(report.model_dump_json(), "utf-8")

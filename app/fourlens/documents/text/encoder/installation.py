@@ -1,7 +1,6 @@
 """Brings the encoder into the home, from its publisher or from a folder."""
 
 import hashlib
-import tempfile
 from pathlib import Path
 
 from fourlens.documents.text.encoder import GRAPH, PIECES
@@ -28,8 +27,8 @@ def install() -> dict[str, str]:
     with home.locked("encoder-lock"):
         if all(map(shared_files.is_whole, _CONVERTED.values())):
             return dict(_CONVERTED)
-        with tempfile.TemporaryDirectory(dir=home.folder("tmp")) as scratch:
-            return _convert(settings().text_encoder or _download(Path(scratch)))
+        with home.temporary() as scratch:
+            return _convert(settings().text_encoder or _download(scratch))
 
 
 def _download(folder: Path) -> Path:
