@@ -4,7 +4,8 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from typing import Any, NamedTuple
 
-from fourlens.core.operation import Operation
+from fourlens.core.operation import Operation, Result
+from fourlens.store.jobs import Job
 
 
 class Slider(NamedTuple):
@@ -78,6 +79,8 @@ class Page:
     example: Example | None = None
     review: str | None = None
     """A view that takes `job_id`, and shows a finished job in place of the result's template."""
+    corrected: Callable[[Job], Result | None] = lambda _: None
+    """A finished job's result with a person's corrections, if any. Its outputs then come from that."""
     pair: tuple[str, str] | None = None
     """The titles of two pickers, where it takes two files."""
     live: bool = False

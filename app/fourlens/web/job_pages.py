@@ -76,8 +76,15 @@ def show(job_id: str) -> ResponseReturnValue:
 @needs("predict")
 def download(job_id: str, output: str) -> Response:
     job = jobs.find(job_id)
-    path = submission.result_path(job, output)
+    submission.result_path(job, output)  # refuses an output that has no name
     name = offers.name_of_output(PAGES[job.operation], job, output, input_names(job))
+    return send_result(job, output, name)
+
+
+def send_result(job: Job, output: str, name: str | None = None) -> Response:
+    path, page = submission.result_path(job, output), PAGES[job.operation]
+    if corrected := page.corrected(job):
+        return rest.answer(corrected, page.operation.chosen([output]), name)
     return rest.download(path, name)
 
 

@@ -11,6 +11,7 @@ from fourlens.jobs.submission import JobReport
 from fourlens.store import jobs
 from fourlens.web import rest, uploads
 from fourlens.web.access import require
+from fourlens.web.job_pages import send_result
 from fourlens.web.rest import route
 
 blueprint = Blueprint("jobs", __name__)
@@ -67,7 +68,7 @@ def show(job_id: str) -> JobReport:
 @route(blueprint, "GET /jobs/<job_id>/results/<output>", "predict", suffixes=list(MEDIA_TYPES))
 def result(job_id: str, output: str) -> Response:
     """Fetch one of a finished job's `outputs`, such as `json`."""
-    return rest.download(submission.result_path(jobs.find(job_id), output))
+    return send_result(jobs.find(job_id), output)
 
 
 @route(blueprint, "POST /jobs/<job_id>/again", "predict", suffixes=list(MEDIA_TYPES))

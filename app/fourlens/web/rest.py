@@ -116,12 +116,12 @@ def accepted(job: Job) -> Response:
     return response
 
 
-def answer(result: Result, outputs: Mapping[str, Output]) -> Response:
+def answer(result: Result, outputs: Mapping[str, Output], file_name: str | None = None) -> Response:
     (name, output), *others = outputs.items()
     if others or not output.encode:
         scratch = Scratch()  # the open file outlives its folder
-        return download(write_answer(result, outputs, scratch.path))
-    return content(output.encode(result), name + output.suffix, attachment=name != "json")
+        return download(write_answer(result, outputs, scratch.path), file_name)
+    return content(output.encode(result), file_name or name + output.suffix, name != "json")
 
 
 def content(data: bytes, name: str, attachment: bool = False) -> Response:
