@@ -169,23 +169,18 @@ def requeue(db: sqlite3.Connection, job_id: str) -> None:
 
 
 def corrections(job: Job) -> dict[int, str]:
+    """The labels that release 0.1.0 stored for a batch, by the numbers of its documents."""
     with transaction() as db:
         return dict(
             db.execute("SELECT item, label FROM corrections WHERE job = ?", (job.id,)).fetchall()
         )
 
 
-def correct(job: Job, item: int, label: str, doubtful: Sequence[int]) -> None:
-    """Record a person's label. The job is kept until each of the `doubtful` items has one."""
+def note_review(job: Job, left: int) -> None:
+    """Record how many of its items still wait for a person. The job is kept while any do."""
     with transaction(write=True) as db:
-        db.execute("REPLACE INTO corrections VALUES (?, ?, ?)", (_one(db, job.id).id, item, label))
-        done = {
-            row[0] for row in db.execute("SELECT item FROM corrections WHERE job = ?", (job.id,))
-        }
-        left = len(set(doubtful) - done)
-        db.execute(
-            "UPDATE jobs SET to_review = ?, changed = ? WHERE id = ?", (left, time.time(), job.id)
-        )
+        query = "UPDATE jobs SET to_review = ?, changed = ? WHERE id = ?"
+        db.execute(query, (left, time.time(), _one(db, job.id).id))
 
 
 @reserve.released()
