@@ -1,6 +1,7 @@
 """What the documents pipeline offers to web, CLI and Python callers."""
 
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 
@@ -13,7 +14,7 @@ from fourlens.documents.classification import Classification, classify_file
 from fourlens.documents.content.descriptions import without_descriptions
 from fourlens.documents.evaluation import Evaluation, evaluate_model
 from fourlens.documents.filing import watching
-from fourlens.documents.filing.sorting import KEPT_WORDS, Filing, sort_files
+from fourlens.documents.filing.sorting import KEPT_WORDS, Filing, file_classified, sort_files
 from fourlens.documents.options import (
     ClassifyOptions,
     CompareOptions,
@@ -91,6 +92,10 @@ def _encode_words(result: Filing) -> bytes:
     return KEPT_WORDS.dump_json(result.words)
 
 
+def _write_documents(result: Classification, path: Path) -> None:
+    file_classified(result).write_zip(path)
+
+
 def _encode_preview(result: Classification) -> bytes:
     return encode_jpeg(result.preview())
 
@@ -113,6 +118,7 @@ CLASSIFY = Operation(
         "preview": Output(".jpg", "The first pages, captioned.", _encode_preview),
         "text": Output(".txt", "The words, with a form feed after each page.", _encode_text),
         "pdf": Output(".pdf", "A searchable PDF, upright.", Classification.searchable_pdf),
+        "zip": Output(".zip", "Its documents, in a folder for each type.", write=_write_documents),
     },
     scope="predict",
     always_job=False,

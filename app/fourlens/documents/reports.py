@@ -2,7 +2,7 @@
 
 import datetime
 from collections.abc import Sequence
-from typing import Any, Literal
+from typing import Any, Literal, TypeVar
 
 import numpy as np
 from pydantic import Field
@@ -51,7 +51,10 @@ class Document(Report):
     """Why there is no label: a page's reason, `mixed` types, or a doubtful `split`."""
 
 
-def find_cover(pages: Sequence[PageAnswer]) -> PageAnswer:
+Answer = TypeVar("Answer", bound=PageAnswer)
+
+
+def find_cover(pages: Sequence[Answer]) -> Answer:
     return next((page for page in pages if page.is_printed), pages[0])
 
 
@@ -76,6 +79,11 @@ class FileAnswer(Report):
         ]
 
 
+class FiledPage(PageAnswer):
+    date: datetime.date | None = None
+    """The date of a document that begins here, where `rename` asks for it and it is sure."""
+
+
 class Filed(Report):
     file: str
     number: int
@@ -92,9 +100,23 @@ class Filed(Report):
     filed_as: str = ""
     error: str | None = None
     review: str | None = None
-    """Why the model gave it no label."""
+    """Why the model gave it no label, or `recut` where a person has changed its cuts."""
     date: datetime.date | None = None
     """The one that it gives as its own, where `rename` asks for it and it is sure."""
+    pages: list[FiledPage] = []
+    """Each as it was judged by itself. An unreadable file has none."""
+
+    @property
+    def is_waiting(self) -> bool:
+        """For a person to give it a type."""
+        return self.label is None and not self.error
+
+    def with_pages(self, pages: Sequence[FiledPage], **more: Any) -> "Filed":
+        """A copy that consists of these pages of its file."""
+        cover = find_cover(pages)
+        own = {"first_page": pages[0].page, "last_page": pages[-1].page, "pages": list(pages)}
+        of_cover = {"cover_page": cover.page, "rotation": cover.rotation, "date": cover.date}
+        return self.model_copy(update=own | of_cover | more)
 
 
 class FilingReport(Report):
@@ -103,10 +125,10 @@ class FilingReport(Report):
     notes: list[str] = []
 
     def awaiting_review(self) -> list[int]:
-        return [n for n, d in enumerate(self.documents) if d.label is None and not d.error]
+        return [n for n, d in enumerate(self.documents) if d.is_waiting]
 
     def rows(self) -> list[dict[str, Any]]:
-        left_out = {"number", "whole", "candidates", "cover_page", "rotation"}
+        left_out = {"number", "whole", "candidates", "cover_page", "rotation", "pages"}
         return [
             d.model_dump(exclude=left_out | {"date"})
             | Candidate.columns(d.candidates)

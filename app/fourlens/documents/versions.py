@@ -85,6 +85,12 @@ def train_version(files: Mapping[str, Sequence[Source]], options: TrainOptions) 
                 return RECORDS.save(name, manifest, fitted.model.files(), Kept(examples))
 
 
+def types_of(model: str) -> list[str]:
+    """A model that is missing or damaged has none."""
+    manifest = _read_manifest(model)
+    return manifest.labels if manifest else []
+
+
 def _fit(
     examples: Sequence[Example],
     lines: Mapping[str, str],

@@ -1,91 +1,126 @@
-// The review queue of a sorted batch, worked by keyboard.
+// The review of a sorted batch: which document is selected, and what a person does with it.
 
-import { attempt, element, json, send } from "./http.js";
+import { counted, toast } from "../dom.js";
+import { Problem } from "../http.js";
+import { worded } from "../wording.js";
+import { Batch, isWaiting } from "./batch.js";
+import { Desk } from "./desk.js";
+import { Queue, titleOf } from "./queue.js";
+import { Verdict } from "./verdict.js";
 
-const REASONS = {
-  unsure: "The model is not sure of its type.",
-  unfamiliar: "It is unlike what the model was taught, and may be of a new type.",
-  photograph: "It looks like a photograph, not a page.",
-  blank: "It seems to be blank.",
-  separator: "It seems to be only a separator sheet.",
-  unreadable: "It could not be read.",
-  mixed: "Its pages seem to be of different types.",
-  split: "It may have been cut wrongly: it is not clear where it begins or ends.",
-};
+const { url, types, reasons, notes } = document.getElementById("review").dataset;
+const [typing, teaching, downloads, clear] = ["verdict", "teach", "downloads", "clear"].map((id) => document.getElementById(id));
+const typed = typing.elements.label;
 
-const { url } = document.getElementById("review").dataset;
-const form = document.getElementById("verdict");
-const [left, current, reason, choices, page, list] = ["left", "current", "reason", "choices", "page", "documents"].map((id) => document.getElementById(id));
-const { documents } = await json(await send("GET", url));
-const percent = (share) => `${Math.round(100 * share)}%`;
-const waits = (entry) => !entry.label && !entry.error;
+const batch = new Batch(url);
+const queue = new Queue(batch, open);
+const desk = new Desk(batch, JSON.parse(notes), recut);
+const verdict = new Verdict(JSON.parse(reasons), JSON.parse(types), give);
 
-// What needs a person comes first.
-const queue = documents.map((entry, number) => ({ ...entry, url: `${url}/${number}` })).sort((a, b) => waits(b) - waits(a));
-let at = 0;
+/** The selection is a page, so that it outlasts any change to the cuts. The address holds it too. */
+let place = Object.fromEntries([...new URLSearchParams(location.hash.slice(1))].map(([name, value]) => [name, Number(value)]));
+let selected;
 
-function caption({ label, reviewed, error, candidates: [best] }) {
-  if (error) return "unreadable";
-  if (reviewed) return `${label} ✓`;
-  return best ? `${best.label}${label ? "" : "?"} ${percent(best.score)}` : "blank";
+function select(entry, page = entry.first_page ?? 0) {
+  place = { file: entry.number, page };
+  history.replaceState(null, "", `#${new URLSearchParams(place)}`);
+  draw();
 }
 
-function select(index) {
-  queue[at].button.ariaPressed = "false";
-  at = Math.max(Math.min(index, queue.length - 1), 0);
-  const entry = queue[at];
-  const count = queue.filter(waits).length;
-  entry.button.ariaPressed = "true";
-  left.textContent = count ? `${count} to review` : "Nothing left to review";
-  current.textContent = entry.error ?? entry.file + (entry.whole ? "" : `, pages ${entry.first_page} to ${entry.last_page}`);
-  reason.textContent = REASONS[entry.review] ?? "";
-  page.hidden = Boolean(entry.error);
-  if (!entry.error) page.src = `${entry.url}/page`;
-  choices.replaceChildren(
-    ...entry.candidates.map(({ label, score }, i) =>
-      element("button", { type: "button", onclick: () => give(label) }, element("kbd", {}, i + 1), ` ${label}, ${percent(score)}`),
-    ),
-  );
+/** On a phone, the list lies under the types to choose from. */
+function open(entry) {
+  select(entry);
+  typing.scrollIntoView({ block: "nearest" });
+}
+
+function draw() {
+  const { documents } = batch;
+  if (!documents.length) return;
+  selected = documents.find(({ number, last_page }) => number === place.file && (last_page ?? 0) >= place.page);
+  if (!selected) return select(documents.find(isWaiting) ?? documents[0]);
+  const reviewed = documents.filter((entry) => entry.reviewed);
+  queue.show(selected);
+  desk.show(selected);
+  desk.preload(findNext());
+  verdict.show(selected, [...new Set(reviewed.map(({ label }) => label))]);
+  teaching.querySelector("small").textContent = reviewed.length
+    ? `It learns from the pages that you saw of ${counted(reviewed.length, "document")}. A new model needs two types.`
+    : "Give some documents a type first.";
+  teaching.querySelector("button").disabled = !reviewed.length;
+  teaching.inert = downloads.inert = batch.isSaving; // they would miss what is not saved yet
+}
+
+const neighbour = (step) => queue.listed[queue.listed.indexOf(selected) + step] ?? selected;
+
+/** The next that waits, or else simply the next. */
+function findNext() {
+  const at = queue.listed.indexOf(selected);
+  return [...queue.listed.slice(at + 1), ...queue.listed.slice(0, at)].find(isWaiting) ?? neighbour(1);
+}
+
+/** Whether the request went through. If not, the person is told, and taken back to the document. */
+async function succeeds(request, entry) {
+  try {
+    await request;
+    return true;
+  } catch (problem) {
+    if (!(problem instanceof Problem)) throw problem;
+    if (entry) select(entry);
+    toast([entry ? `Not saved: ${titleOf(entry)}. ` : "", ...worded(problem.message, typing)], { isError: true });
+    return false;
+  }
 }
 
 function give(label) {
-  const entry = queue[at];
-  const earlier = entry.label;
-  // The queue moves on at once, so that a fast typist's next key is for the next document.
-  entry.label = label;
-  select([...queue.slice(at), ...queue].some(waits) ? queue.indexOf([...queue.slice(at), ...queue].find(waits)) : at + 1);
-  attempt(form, async () => {
-    await send("PUT", entry.url, new URLSearchParams({ label })).catch((problem) => {
-      entry.label = earlier;
-      select(queue.indexOf(entry));
-      throw problem;
-    });
-    entry.reviewed = true;
-    entry.button.classList.remove("doubtful");
-    entry.button.lastChild.textContent = caption(entry);
-  });
+  const [entry, next] = [selected, findNext()];
+  const shown = desk.countSeen(entry);
+  succeeds(batch.giveLabel(entry, label, shown), entry);
+  select(next);
+  if (shown === entry.pages.length) return;
+  const taught = shown ? `only its first ${counted(shown, "page")} of ${entry.pages.length} can` : "it cannot";
+  toast(`${titleOf(entry)} is filed, but ${taught} teach a model. For all to count, look at them and give the type again.`);
 }
 
-queue.forEach((entry, index) => {
-  const picture = entry.error ? [] : [element("img", { loading: "lazy", alt: entry.file, src: `${entry.url}/page?side=220` })];
-  const properties = { type: "button", className: waits(entry) ? "doubtful" : "", onclick: () => select(index) };
-  entry.button = element("button", properties, ...picture, element("span", {}, caption(entry)));
-  list.append(element("li", {}, entry.button));
-});
-select(0);
+async function recut({ add, remove }) {
+  const entry = selected;
+  // Of a document whose start moves, the last page is sure to stay.
+  select(entry, add && remove === entry.first_page ? entry.last_page : entry.first_page);
+  if (!(await succeeds(batch.changeCuts(entry, { add, remove }), entry))) return;
+  const done = add ? `${remove ? "Moved the cut to" : "Cut"} before page ${add}.` : `Joined page ${remove} to the document before it.`;
+  const undo = async () => (await succeeds(batch.changeCuts(entry, { add: remove, remove: add }), entry)) && select(entry);
+  toast(done, { undo });
+}
 
-form.addEventListener("submit", (event) => {
-  event.preventDefault();
-  give(form.elements.label.value);
-  form.elements.label.value = "";
-  form.elements.label.blur();
-});
+const KEYS = {
+  ArrowLeft: () => select(neighbour(-1)),
+  ArrowRight: () => select(neighbour(1)),
+  Backspace: () => selected.reviewed && clear.click(),
+  t: () => typed.focus(),
+  c: () => desk.focusCuts(),
+};
+const KEYS_IN_THE_LIST = { ...KEYS, ArrowUp: KEYS.ArrowLeft, ArrowDown: KEYS.ArrowRight };
 
 document.addEventListener("keydown", (event) => {
-  if (event.target.matches("input") || event.ctrlKey || event.metaKey || event.altKey) return;
-  const keys = { ArrowRight: () => select(at + 1), ArrowLeft: () => select(at - 1), t: () => form.elements.label.focus() };
-  const choice = /^[1-5]$/.test(event.key) && choices.children[event.key - 1];
-  if (!choice && !keys[event.key]) return;
+  const { key, target } = event;
+  if (key === "Escape" && target === typed) typed.blur();
+  if (!selected || target.closest("input, select, dialog") || event.ctrlKey || event.metaKey || event.altKey) return;
+  const keys = target.closest("#queue") ? KEYS_IN_THE_LIST : KEYS;
+  const act = /^[1-9]$/.test(key) ? () => event.repeat || verdict.choose(key) : (keys[key] ?? keys[key.toLowerCase()]);
+  if (!act) return;
   event.preventDefault();
-  choice ? choice.click() : keys[event.key]();
+  act();
 });
+
+typing.addEventListener("submit", (event) => {
+  event.preventDefault();
+  if (!selected || !typed.value.trim()) return;
+  give(typed.value.trim());
+  typed.value = "";
+  typed.blur();
+});
+clear.addEventListener("click", () => succeeds(batch.clearLabel(selected), selected));
+batch.addEventListener("change", draw);
+addEventListener("beforeunload", (event) => batch.isSaving && event.preventDefault());
+// Another tab may have worked on it meanwhile.
+document.addEventListener("visibilitychange", () => document.hidden || succeeds(batch.load()));
+succeeds(batch.load());

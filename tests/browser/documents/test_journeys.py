@@ -7,69 +7,90 @@ from playwright.sync_api import expect
 
 import made
 import office
-from browsing import choose_folder, downloaded, files, press
+from browsing import choose_folder, downloaded, drop, files, on_both_screens, press, saved_by_curl
 from fourlens.io.sources import Source
 
 
-def leave_text_out(page):
-    """The drawn pages differ in layout alone."""
-    page.get_by_text("More options").click()
-    page.get_by_label("Text", exact=True).select_option("no")
+def contents(path):
+    with zipfile.ZipFile(path) as archive:
+        return {name: archive.read(name) for name in archive.namelist()}
 
 
-def test_documents(page, accessible, tmp_path):
-    press(page, "Documents")
-    press(page, "Try a synthetic example")
-    expect(page.get_by_role("row", name="review: blank")).to_be_visible()
-    press(page, "Teach your types")
-    choose_folder(page, made.written(made.pages(each=6), tmp_path / "types"))
-    page.get_by_label("Name", exact=True).fill("own")
-    leave_text_out(page)
-    press(page, "Train")
-    expect(page.get_by_text("Saved own, version 1")).to_be_visible()
+@on_both_screens
+def test_the_example_shows_which_pages_make_each_document(page, accessible, tmp_path):
+    page.locator(".tile", has_text="Documents").get_by_text("Try an example").click()
+    found = page.locator(".stage li")
+    types = ["questionnaire", "letter", "budget", "email", "memo", "invoice"]
+    expect(found.get_by_role("heading")).to_contain_text([f"{name} " for name in types])
+    expect(found.nth(4).locator("figcaption")).to_have_text(["page 6", "page 7"])
     accessible()
+    press(page, "Page 8")
+    expect(page.get_by_role("dialog", name="Page 8")).to_be_visible()
+    press(page, "Close")
 
-    press(page, "Sort a batch")
-    page.get_by_label("Model").select_option("own")
-    page.set_input_files(
-        "#file",
-        files(
-            *(
-                made.saved(made.page(k, 50 + n), f"{n}.png")
-                for n, k in enumerate(["table", "chart", "chart"])
-            )
-        ),
-    )
-    press(page, "Sort")
-    press(page, "Review the batch")
-    expect(page.locator("#left")).to_have_text("2 to review")
-    accessible()
-    for _ in range(2):
-        page.keyboard.type("tchart\n")
-    page.keyboard.type("1")
-    expect(page.get_by_text("✓")).to_have_count(3)
-    with zipfile.ZipFile(downloaded(page, "zip")) as archive:
-        assert archive.namelist() == ["table/0.png", "chart/1.png", "chart/2.png", "sorted.csv"]
-    press(page, "Train")
-    expect(page.get_by_text("Labels: chart, columns, letter, table")).to_be_visible()
+    name, path = downloaded(page)
+    assert name == "office-post-sorted.zip"
+    assert len(office.text_in(contents(path)["memo/office-post pages 6-7.pdf"])) == 2
+    assert contents(saved_by_curl(page, tmp_path / "empty")).keys() == contents(path).keys()
 
 
-def test_a_newcomer_sorts_an_inbox_with_no_example(page, accessible):
+@on_both_screens
+def test_a_newcomer_teaches_sorts_reviews_and_judges(page, accessible, tmp_path):
     press(page, "Documents")
     press(page, "pick from ready-made types")
-    page.get_by_label("contract", exact=True).uncheck()
-    page.get_by_label("Your own types").fill("recipe: bake flour and eggs in the oven\nlease: rent")
+    press(page, "contract")
+    press(page, "+ Add a type of your own")
+    card = page.locator(".type").last
+    card.get_by_label("Name of the type").fill("recipe")
+    card.get_by_label("What it is").fill("bake flour and eggs in the oven")
+    card.get_by_label("Examples").set_input_files(files(*office.papers(["recipe"])))
     accessible()
-    press(page, "Train")
-    expect(
-        page.get_by_text("Labels: bank statement, insurance, invoice, lease, letter")
-    ).to_be_visible()
-    expect(page.get_by_text("goes by words and layout alone")).to_be_visible()
+    press(page, "Teach")
+    types = page.get_by_role("list", name="Labels").get_by_role("listitem")
+    expect(types).to_have_text(
+        [
+            "bank statement",
+            "insurance",
+            "invoice",
+            "letter",
+            "payslip",
+            "receipt",
+            "recipe",
+            "tax form",
+        ]
+    )
+
     press(page, "Use it")
-    page.set_input_files("#file", files(office.paper("recipe", name="cake.pdf")))
-    press(page, "Tell the types")
-    expect(page.get_by_role("row", name="1 recipe")).to_contain_text("the file")
-    assert "Preheat the oven" in " ".join(downloaded(page, "text").read_text().split())
+    page.set_input_files("#file", files(office.paper("recipe", 7, "cake.pdf")))
+    expect(page.locator(".stage h2")).to_contain_text("recipe")
+    name, path = downloaded(page, "The words (text)")
+    assert (name, "oven" in path.read_text()) == ("cake-words.txt", True)
+
+    press(page, "sort it as a batch")
+    inbox = [office.paper("forecast", 0, "sky.pdf"), office.paper("recipe", 1, "cake.pdf")]
+    drop(page, page.locator(".drop"), made.written(inbox, tmp_path / "inbox"))
+    expect(page.locator(".picked")).to_contain_text("2 files")
+    accessible()
+    press(page, "Sort")
+    expect(page.locator("#left")).to_have_text("1 to review")
+    expect(page.get_by_alt_text("Page 1")).not_to_have_js_property("naturalWidth", 0)
+    accessible()
+    page.get_by_label("Another type").fill("weather")
+    press(page, "Give it")
+    expect(page.locator("#left")).to_have_text("Nothing left to review")
+    name, path = downloaded(page)
+    assert name == "inbox-sorted.zip"
+    assert list(contents(path)) == ["recipe/cake.pdf", "weather/sky.pdf", "sorted.csv"]
+    press(page, "Teach")
+    expect(page.get_by_text("Added to weather: 1.")).to_be_visible()
+
+    press(page, "Judge a model")
+    tests = [office.paper(kind, 9) for kind in ("invoice", "recipe")]
+    choose_folder(page, made.written(tests, tmp_path / "tests"))
+    page.get_by_label("Model").select_option("everyday")
+    press(page, "Judge")
+    expect(page.get_by_text("Sure enough to need no review.")).to_be_visible()
+    accessible()
 
 
 def test_an_upload_that_is_cut_off_goes_on_and_each_file_counts_once(page, tmp_path):
@@ -83,11 +104,15 @@ def test_an_upload_that_is_cut_off_goes_on_and_each_file_counts_once(page, tmp_p
             status=507, json={"detail": "Cut off.", "status": 507}
         )
 
+    def sort():
+        choose_folder(page, folder)
+        page.get_by_text("More options").click()
+        page.get_by_label("Read the words").select_option("No")
+        press(page, "Sort")
+
     page.goto("/documents/sort")
     page.route("**/files", cut_off_after_ten)
-    choose_folder(page, folder)
-    leave_text_out(page)
-    press(page, "Sort")
+    sort()
     expect(page.get_by_text("Cut off.")).to_be_visible()
     page.unroute("**/files")
     page.faults.clear()
@@ -97,12 +122,10 @@ def test_an_upload_that_is_cut_off_goes_on_and_each_file_counts_once(page, tmp_p
     page.on(
         "request", lambda request: request.url.endswith("/files") and sent.append(request.method)
     )
-    choose_folder(page, folder)
-    leave_text_out(page)
-    press(page, "Sort")
-    expect(page.get_by_text("Download the csv")).to_be_visible(timeout=300_000)
-    rows = list(
-        csv.DictReader(downloaded(page, "Download the csv").read_text("utf-8-sig").splitlines())
-    )
+    sort()
+    page.get_by_label("Documents to list").select_option("All: 1,100 documents", timeout=300_000)
+    expect(page.locator("#queue li")).to_have_count(1100)
+    _, table = downloaded(page, "Table (CSV)")
+    rows = list(csv.DictReader(table.read_text("utf-8-sig").splitlines()))
     assert sorted(row["file"] for row in rows) == sorted(f"batch/{n}.png" for n in range(1100))
     assert sent.count("POST") == (1100 - 250) / 25

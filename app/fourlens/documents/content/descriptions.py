@@ -32,12 +32,18 @@ def take_descriptions(
 
 def match_labels(lines: Mapping[str, str], labels: Collection[str]) -> dict[str, str]:
     """A line for `bank statement` is one for the folder `Bank_statement`, and no type beside it."""
+    known = {_key(label): label for label in (*reversed([*lines]), *labels)}
+    return {name if name in labels else known[_key(name)]: line for name, line in lines.items()}
 
-    def key(label: str) -> str:
-        return " ".join(re.split(r"[\s_-]+", label.casefold()))
 
-    known = {key(label): label for label in (*reversed([*lines]), *labels)}
-    return {name if name in labels else known[key(name)]: line for name, line in lines.items()}
+def spell_like(typed: str, labels: Collection[str]) -> str:
+    """The label that differs from it only in letter case or in what joins its words, or else itself."""
+    alike = (label for label in labels if _key(label) == _key(typed))
+    return typed if typed in labels else next(alike, typed)
+
+
+def _key(label: str) -> str:
+    return " ".join(re.split(r"[\s_-]+", label.casefold()))
 
 
 def without_descriptions(files: Mapping[str, Sequence[Source]]) -> dict[str, list[Source]]:

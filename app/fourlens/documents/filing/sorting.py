@@ -11,6 +11,7 @@ from pathlib import Path
 from pydantic import TypeAdapter
 
 from fourlens.documents.classification import (
+    Classification,
     classify_file,
     describe_unread,
     read_words,
@@ -18,7 +19,7 @@ from fourlens.documents.classification import (
 )
 from fourlens.documents.filing.names import assign_names
 from fourlens.documents.options import SortOptions
-from fourlens.documents.reports import Filed, FilingReport, find_cover
+from fourlens.documents.reports import Filed, FiledPage, FilingReport
 from fourlens.documents.text.dates import find_date
 from fourlens.documents.text.searchable import make_searchable
 from fourlens.documents.text.words import PageWords, join_text
@@ -123,9 +124,19 @@ class _SortedFile:
 
 
 def sort_files(sources: Sequence[Source], options: SortOptions) -> Filing:
-    files = list(
-        track(spread(partial(_sort_file, options), enumerate(sources)), "Files", len(sources))
-    )
+    files = track(spread(partial(_sort_file, options), enumerate(sources)), "Files", len(sources))
+    return _collect(list(files), sources, options)
+
+
+def file_classified(result: Classification) -> Filing:
+    """One file's documents, as `sort` would file them."""
+    options = SortOptions(**dict(result.options))
+    return _collect([_describe(result, 0, options)], [result.source], options)
+
+
+def _collect(
+    files: Sequence[_SortedFile], sources: Sequence[Source], options: SortOptions
+) -> Filing:
     documents = [document for file in files for document in file.documents]
     assign_names(documents, options)
     unread = sum(1 for file in files if file.is_unread)
@@ -138,31 +149,34 @@ def sort_files(sources: Sequence[Source], options: SortOptions) -> Filing:
 
 def _sort_file(options: SortOptions, numbered: tuple[int, Source]) -> _SortedFile:
     number, source = numbered
-    filed = partial(Filed, file=source.name, number=number)
     try:
         result = classify_file(source, options)
     except (UnreadableFile, TooLarge) as error:
-        return _SortedFile([filed(error=str(error), review="unreadable")])
+        unreadable = Filed(file=source.name, number=number, error=str(error), review="unreadable")
+        return _SortedFile([unreadable])
+    return _describe(result, number, options)
+
+
+def _describe(result: Classification, number: int, options: SortOptions) -> _SortedFile:
     answer, words = result.report, result.words_read
+    filed = partial(Filed, file=result.source.name, number=number)
     if errors := " ".join(page.error for page in answer.pages if page.error):
         return _SortedFile([filed(candidates=answer.candidates, error=errors, review="unreadable")])
     is_dated = "{date}" in options.rename
     if options.searchable or is_dated:
-        words = words or read_words(source, options)
+        words = words or read_words(result.source, options)
     if options.searchable and words:
         require_all(words, "searchable")  # now, and not when half of the batch is filed
-    documents = []
-    for document in answer.documents:
-        cover = find_cover(answer.pages[document.first_page - 1 : document.last_page])
-        documents.append(
-            filed(
-                whole=len(answer.documents) == 1,
-                cover_page=cover.page,
-                rotation=cover.rotation,
-                date=find_date(words[cover.page - 1].text or "") if is_dated and words else None,
-                **dict(document),
-            )
+    pages = [FiledPage(**dict(page)) for page in answer.pages]
+    if is_dated and words:  # of every page, since a review may begin a document at any
+        for page, read in zip(pages, words, strict=True):
+            page.date = find_date(read.text or "")
+    documents = [
+        filed(whole=len(answer.documents) == 1, **dict(document)).with_pages(
+            pages[document.first_page - 1 : document.last_page]
         )
+        for document in answer.documents
+    ]
     return _SortedFile(documents, words, any(page.text is None for page in words or ()))
 
 
