@@ -77,8 +77,7 @@ function give(label) {
   succeeds(batch.giveLabel(entry, label, shown), entry);
   select(next);
   if (shown === entry.pages.length) return;
-  const taught = shown ? `only its first ${counted(shown, "page")} of ${entry.pages.length} can` : "it cannot";
-  toast(`${titleOf(entry)} is filed, but ${taught} teach a model. For all to count, look at them and give the type again.`);
+  toast(`${titleOf(entry)} is filed. Only pages that you have seen can teach a model: ${shown} of its ${entry.pages.length}. See the rest, and give the type again.`);
 }
 
 async function recut({ add, remove }) {

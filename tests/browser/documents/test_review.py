@@ -51,7 +51,6 @@ def test_every_page_is_shown_and_cuts_are_added_moved_and_removed(page, screen, 
     expect_pages(page, 1, 6)
     touch("Undo")
     expect_pages(page, 1, 3)
-    touch("Close")
     accessible()
 
     page.locator("#choices button", has_text="invoice").dblclick()
@@ -71,7 +70,7 @@ def test_pages_that_were_never_on_the_screen_do_not_teach(page):
     sort(page, stack(*["forecast"] * 40))
     expect(page.get_by_alt_text("Page 1", exact=True)).not_to_have_js_property("naturalWidth", 0)
     page.keyboard.type("tweather\n")
-    expect(page.locator("#toast")).to_contain_text("of 40 can teach")
+    expect(page.locator("#toast")).to_contain_text("of its 40")
     press(page, "Teach")
     expect(page.get_by_text("Saved own, version 2")).to_be_visible()
     assert 0 < models.find("documents", "own").manifest.data["pages"]["weather"] < 20

@@ -45,8 +45,8 @@ CONTROLS = {
         "Use {date}, {type} and {name}, which is the file's own. A date that is unsure is left out.",
     ),
     "searchable": Control("Make searchable PDFs", "Upright, and with the words of scans in them."),
-    "words": Control("Visual words", "How many small shapes pages are described by."),
-    "sample": Control("Spots to find them among", "More take longer."),
+    "words": Control("Visual words", "For the methods that describe a page by small shapes: how many."),
+    "sample": Control("Spots to find visual words among", "More take longer."),
     "keypoints": Control("Most spots on a page", "", only_with=_TEXTBOOK),
     "threshold": Control(
         "Paper is lighter than", "From 1 for black to 254 for white.", only_with=_TEXTBOOK
@@ -105,7 +105,7 @@ TEACHING = {
         "encoder",
         Control(
             "Learn what the words mean",
-            "In some fifty languages. It downloads 475 MB from huggingface.co, once.",
+            "In some fifty languages. With No, nothing is downloaded.",
         ),
         "yes",
     ),

@@ -10,7 +10,7 @@ from fourlens.store.jobs import Job
 from fourlens.training.launcher import can_train_networks
 from fourlens.web.blueprints.documents.controls import COMPARING, CONTROLS, TEACHING
 from fourlens.web.blueprints.documents.previews import draw_pages, job_page
-from fourlens.web.blueprints.documents.wording import PAGE_NOTES, REASONS
+from fourlens.web.blueprints.documents.wording import BRIEF_REASONS, PAGE_NOTES, REASONS
 from fourlens.web.declarations import Control, Download, Example, Page
 from fourlens.web.pages import pipeline_blueprint
 
@@ -85,5 +85,5 @@ COMPARE = Page(
 blueprint = pipeline_blueprint("documents", [CLASSIFY, SORT, TRAIN, EVALUATE, COMPARE], CONTROLS)
 blueprint.get("/documents/jobs/<job_id>/pages/<int:number>")(job_page)
 # A job's page belongs to no pipeline's blueprint, and needs these too.
-blueprint.app_context_processor(lambda: {"review_reasons": REASONS, "page_notes": PAGE_NOTES})
+blueprint.app_context_processor(lambda: {"review_reasons": REASONS, "brief_reasons": BRIEF_REASONS, "page_notes": PAGE_NOTES})
 blueprint.context_processor(lambda: {"everyday_types": EVERYDAY_TYPES, "own_types": _own_types})

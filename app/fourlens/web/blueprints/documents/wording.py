@@ -11,10 +11,17 @@ REASONS = {
     "split": "It is not clear where it begins or ends.",
     "recut": "Its cuts were changed, so it needs a type.",
 }
-PAGE_NOTES = {
+BRIEF_REASONS = {
+    "unsure": "not sure",
+    "unfamiliar": "unfamiliar",
     "photograph": "photograph",
     "blank": "blank",
     "separator": "separator",
     "unreadable": "damaged",
+    "mixed": "mixed types",
+    "split": "cut in doubt",
 }
-"""Those reasons that are worth saying under a single page."""
+PAGE_NOTES = {
+    reason: BRIEF_REASONS[reason] for reason in ("photograph", "blank", "separator", "unreadable")
+}
+"""Those that are worth saying under a single page."""
