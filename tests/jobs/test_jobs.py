@@ -51,9 +51,17 @@ def test_a_job_gives_the_answer_that_a_request_would(client, dispatcher):
             client, "hair/segment", PHOTO, prefer="respond-async", output="mask", method="textbook"
         ),
     )
-    assert "Delete the job" in client.get(f"/jobs/{job['id']}").text
+    assert 'download="me-mask.png"' in client.get(f"/jobs/{job['id']}").text
     result = client.get(f"/api/v1/jobs/{job['id']}/results/mask", buffered=True)
     assert result.data == post(client, "hair/segment", PHOTO, output="mask", method="textbook").data
+
+
+def test_a_job_is_run_again_for_another_output_unless_it_teaches(client):
+    job = post(client, "hair/segment", PHOTO, prefer="respond-async", method="textbook").json
+    again = post(client, f"jobs/{job['id']}/again", output="svg")
+    assert again.data == post(client, "hair/segment", PHOTO, output="svg", method="textbook").data
+    job = post(client, "documents/train", *made.pages(), name="own").json
+    assert post(client, f"jobs/{job['id']}/again").status_code == 409
 
 
 def test_waiting_for_several_outputs_gives_the_zip_that_a_request_would(client, dispatcher):
@@ -117,7 +125,7 @@ def test_a_job_that_keeps_crashing_fails_with_its_reason(client, dispatcher):
 
 def test_a_job_runs_again_once_after_the_server_is_killed():
     with serving("healthz") as server:
-        job = server.call("POST", "documents/sort", *MANY).json()
+        job = server.call("POST", "documents/sort", *MANY, text="false").json()
         busy(job["id"])
         server.kill()
     with serving("healthz") as server:
@@ -222,6 +230,18 @@ def test_open_jobs_take_no_place_in_the_queue_until_they_start(client, configure
     assert post(client, f"jobs/{opened[0]}/start").status_code == 503
     post(client, f"jobs/{first.json['id']}/cancel")
     assert [post(client, f"jobs/{opened[0]}/start").status_code for _ in range(2)] == [202, 202]
+
+
+def test_an_open_job_that_gets_no_file_goes_after_an_hour(client):
+    empty, filled, fresh = (post(client, "jobs/open/faces/detect").json["id"] for _ in range(3))
+    post(client, f"jobs/{filled}/files", PHOTO)
+    queued = jobs.create("faces/train", "g", {}, ["json"]).id  # it needs no file
+    jobs.move(queued, ["open"], "queued")
+    with jobs.transaction(write=True) as db:
+        db.execute("UPDATE jobs SET changed = changed - iif(id = ?, 50, 70) * 60", (fresh,))
+    jobs.expire()
+    assert [job.id for job in jobs.every()] == [filled, fresh, queued]
+    assert "no file in its first hour" in post(client, f"jobs/{empty}/files", PHOTO).json["detail"]
 
 
 def test_work_too_long_for_a_request_says_how_to_make_it_a_job(client, configure):
