@@ -45,7 +45,9 @@ CONTROLS = {
         "Use {date}, {type} and {name}, which is the file's own. A date that is unsure is left out.",
     ),
     "searchable": Control("Make searchable PDFs", "Upright, and with the words of scans in them."),
-    "words": Control("Visual words", "For the methods that describe a page by small shapes: how many."),
+    "words": Control(
+        "Visual words", "For the methods that describe a page by small shapes: how many."
+    ),
     "sample": Control("Spots to find visual words among", "More take longer."),
     "keypoints": Control("Most spots on a page", "", only_with=_TEXTBOOK),
     "threshold": Control(

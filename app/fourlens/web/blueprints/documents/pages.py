@@ -85,5 +85,7 @@ COMPARE = Page(
 blueprint = pipeline_blueprint("documents", [CLASSIFY, SORT, TRAIN, EVALUATE, COMPARE], CONTROLS)
 blueprint.get("/documents/jobs/<job_id>/pages/<int:number>")(job_page)
 # A job's page belongs to no pipeline's blueprint, and needs these too.
-blueprint.app_context_processor(lambda: {"review_reasons": REASONS, "brief_reasons": BRIEF_REASONS, "page_notes": PAGE_NOTES})
+blueprint.app_context_processor(
+    lambda: {"review_reasons": REASONS, "brief_reasons": BRIEF_REASONS, "page_notes": PAGE_NOTES}
+)
 blueprint.context_processor(lambda: {"everyday_types": EVERYDAY_TYPES, "own_types": _own_types})

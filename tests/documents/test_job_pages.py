@@ -29,7 +29,7 @@ def test_a_file_with_too_many_pages_to_draw_at_once_shows_them_all_as_a_job(clie
 
 def test_a_key_that_may_not_review_sees_where_each_document_went():
     client = create_app(background=False).test_client()
-    headers = {"Authorization": f"Bearer {keys.KEY}"}
+    headers = {"Authorization": f"Bearer {keys.create('app', 'predict')}"}
     sent = client.post("/documents/sort", data={"file": made.upload(STACK)}, headers=headers)
     run_job()
     assert re.search(r"<td>\w+/stack.pdf</td>", client.get(sent.location, headers=headers).text)
