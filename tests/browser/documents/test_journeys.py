@@ -11,6 +11,12 @@ from browsing import choose_folder, downloaded, drop, files, on_both_screens, pr
 from fourlens.io.sources import Source
 
 
+def visit(page, link):
+    """Follows a link, and waits for the new page's scripts."""
+    with page.expect_navigation():
+        press(page, link)
+
+
 def contents(path):
     with zipfile.ZipFile(path) as archive:
         return {name: archive.read(name) for name in archive.namelist()}
@@ -37,7 +43,7 @@ def test_the_example_shows_which_pages_make_each_document(page, accessible, tmp_
 @on_both_screens
 def test_a_newcomer_teaches_sorts_reviews_and_judges(page, accessible, tmp_path):
     press(page, "Documents")
-    press(page, "pick from ready-made types")
+    visit(page, "pick from ready-made types")
     press(page, "contract")
     press(page, "+ Add a type of your own")
     card = page.locator(".type").last
@@ -60,13 +66,13 @@ def test_a_newcomer_teaches_sorts_reviews_and_judges(page, accessible, tmp_path)
         ]
     )
 
-    press(page, "Use it")
+    visit(page, "Use it")
     page.set_input_files("#file", files(office.paper("recipe", 7, "cake.pdf")))
     expect(page.locator(".stage h2")).to_contain_text("recipe")
     name, path = downloaded(page, "The words (text)")
     assert (name, "oven" in path.read_text()) == ("cake-words.txt", True)
 
-    press(page, "sort it as a batch")
+    visit(page, "sort it as a batch")
     inbox = [office.paper("forecast", 0, "sky.pdf"), office.paper("recipe", 1, "cake.pdf")]
     drop(page, page.locator(".drop"), made.written(inbox, tmp_path / "inbox"))
     expect(page.locator(".picked")).to_contain_text("2 files")
@@ -84,7 +90,7 @@ def test_a_newcomer_teaches_sorts_reviews_and_judges(page, accessible, tmp_path)
     press(page, "Teach")
     expect(page.get_by_text("Added to weather: 1.")).to_be_visible()
 
-    press(page, "Judge a model")
+    visit(page, "Judge a model")
     tests = [office.paper(kind, 9) for kind in ("invoice", "recipe")]
     choose_folder(page, made.written(tests, tmp_path / "tests"))
     page.get_by_label("Model").select_option("everyday")

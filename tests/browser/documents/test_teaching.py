@@ -45,7 +45,8 @@ def test_a_second_folder_adds_to_the_first(page, tmp_path):
 def test_adding_keeps_the_method_unless_one_is_chosen_even_the_default(page):
     documents.train(office.papers(), documents.TrainOptions(name="own", method="features"))
     page.goto("/models/documents/own")
-    press(page, "Add types or examples")
+    with page.expect_navigation():
+        press(page, "Add types or examples")
     press(page, "+ Add a type of your own")
     page.get_by_label("Name of the type").fill("LEASE")
     page.get_by_label("Examples", exact=True).set_input_files(files(office.paper("lease", 8)))
