@@ -72,6 +72,7 @@ function markTarget(input) {
 }
 
 export function enhancePickers() {
+  document.querySelectorAll(".picker input[type=file]").forEach(list);
   // A choice in the browser's own dialog has replaced the input's files by now.
   document.addEventListener("change", (event) => {
     if (!(event instanceof CustomEvent) && event.target.matches(".picker input[type=file]")) pick(event.target, [...event.target.files], { quietly: true });

@@ -138,3 +138,4 @@ addEventListener("popstate", () => location.pathname + location.search !== here 
 supplyInputs(() => ({ data: shownData(), isExample: shown.isExample }));
 
 if (isRestoring) submit(restore).finally(() => (isRestoring = false));
+else if (isLive && form.checkValidity()) submit(); // a file was chosen before this script ran

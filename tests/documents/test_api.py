@@ -12,7 +12,7 @@ import made
 from fourlens import documents
 from fourlens.documents.text import ocr
 from fourlens.errors import InvalidOption, NotInstalled, UnusableExamples
-from fourlens.io.pages import extract
+from fourlens.io.parts import extract
 from fourlens.io.sources import Source
 from fourlens.store import models
 

@@ -11,7 +11,8 @@ from PIL.TiffImagePlugin import AppendingTiffWriter, IFDRational
 
 import made
 from fourlens.errors import TooLarge
-from fourlens.io.pages import extract, open_pages
+from fourlens.io.pages import open_pages
+from fourlens.io.parts import extract
 from fourlens.io.pictures import read_picture
 from fourlens.io.sources import Source
 

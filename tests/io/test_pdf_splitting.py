@@ -12,7 +12,8 @@ from pikepdf import Array, Dictionary, Name, String
 
 import made
 from fourlens.errors import PasswordNeeded, UnreadableFile
-from fourlens.io.pages import extract, open_pages, same_content
+from fourlens.io.pages import open_pages
+from fourlens.io.parts import extract, same_content
 from fourlens.io.pdf import splitting
 from fourlens.io.sources import Source
 from fourlens.runtime import decoders

@@ -14,7 +14,8 @@ from PIL import Image
 import heavy
 import made
 from fourlens.errors import Busy, TooLarge, TooLong, UnreadableFile
-from fourlens.io.pages import extract, open_pages
+from fourlens.io.pages import open_pages
+from fourlens.io.parts import extract
 from fourlens.io.pictures import read_picture
 from fourlens.io.sources import Source
 from fourlens.runtime import deadline, decoder_pool, decoders, programs

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from fourlens.core.reports import Report
-from fourlens.numeric.arrays import Floats, Integers
+from fourlens.numeric.arrays import Floats, Integers, Mask
 from fourlens.numeric.metrics import confusion_matrix
 
 
@@ -66,6 +66,11 @@ def agreement(
         ],
         confusion=table.tolist(),
     )
+
+
+def measure_share(holds: Mask | Sequence[bool]) -> float:
+    """How often something holds, rounded as reports show it."""
+    return round(float(np.mean(holds)), 4)
 
 
 def _share(part: float, whole: float) -> float | None:

@@ -7,9 +7,9 @@ from typing import Any, Generic, TypeVar
 
 import numpy as np
 
+from fourlens.core.scores import measure_share
 from fourlens.documents.algorithms.calibration import Calibration, calibrate
 from fourlens.documents.reading import ReadPage
-from fourlens.documents.reports import measure_share
 from fourlens.numeric.arrays import Floats, Integers
 from fourlens.numeric.inference import Network
 

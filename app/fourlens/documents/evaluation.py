@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fourlens.core.scores import Candidate, agreement
+from fourlens.core.scores import Candidate, agreement, measure_share
 from fourlens.documents.answering import PageClassifier
 from fourlens.documents.classification import THUMBNAIL_SIDE, classify_file
 from fourlens.documents.options import ClassifyOptions, EvaluateOptions
@@ -15,7 +15,6 @@ from fourlens.documents.reports import (
     Mistake,
     ReviewStep,
     find_cover,
-    measure_share,
 )
 from fourlens.documents.scans.pages import render_upright
 from fourlens.errors import TooLarge, UnreadableFile, UnusableExamples

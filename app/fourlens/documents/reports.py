@@ -4,17 +4,10 @@ import datetime
 from collections.abc import Sequence
 from typing import Any, Literal, TypeVar
 
-import numpy as np
 from pydantic import Field
 
 from fourlens.core.reports import Report
 from fourlens.core.scores import Agreement, Candidate
-from fourlens.numeric.arrays import Mask
-
-
-def measure_share(holds: Mask | Sequence[bool]) -> float:
-    """How often something holds, rounded as reports show it."""
-    return round(float(np.mean(holds)), 4)
 
 
 class PageAnswer(Report):

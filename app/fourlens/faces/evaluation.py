@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from fourlens.core.scores import measure_share
 from fourlens.errors import UnusableExamples
 from fourlens.faces.chips import Chip
 from fourlens.faces.galleries.intake import Intake
@@ -15,7 +16,7 @@ from fourlens.faces.reports import Judgement, Operating, Verdict
 from fourlens.io import charts
 from fourlens.io.drawing import contact_sheet
 from fourlens.numeric import splits
-from fourlens.numeric.arrays import Floats, Mask, Pixels
+from fourlens.numeric.arrays import Floats, Pixels
 
 _STRANGER_RATES = (0.0001, 0.001, 0.003, 0.01, 0.03, 0.1, 0.3)
 _MOST_RANKS, _EIGENVECTOR_COUNTS = 10, 14
@@ -95,11 +96,11 @@ def evaluate(method: Method, intake: Intake, options: EvaluateOptions) -> Evalua
     )
     is_textbook = isinstance(method, Fisherfaces)
     report = Judgement(
-        accuracy=_share(ranks == 0),
+        accuracy=measure_share(ranks == 0),
         train_shape=points.shape,
         test_shape=probes.shape,
         rank_accuracy=[
-            _share(ranks <= rank) for rank in range(min(len(matcher.names), _MOST_RANKS))
+            measure_share(ranks <= rank) for rank in range(min(len(matcher.names), _MOST_RANKS))
         ],
         by_eigenvectors={
             side: _by_eigenvectors(method, side, train, test)
@@ -150,7 +151,7 @@ def _by_eigenvectors(method: Method, side: int, train: _Part, test: _Part) -> di
         np.geomspace(1, max(points.shape[1], 1), _EIGENVECTOR_COUNTS).round().astype(int)
     ):
         matcher = sized.matcher(points[:, :count].copy(), train.people)
-        curve[int(count)] = _share(
+        curve[int(count)] = measure_share(
             np.equal(_names(matcher, probes[:, :count].copy(), USUAL_STRANGER_RATE), test.people)
         )
     return curve
@@ -169,8 +170,10 @@ def _open_set(
     return [
         Operating(
             stranger_rate=rate,
-            named=_share(np.equal(_names(matcher, probes[known], rate), np.array(truth)[known])),
-            strangers_accepted=_share(np.not_equal(_names(matcher, strangers, rate), "")),
+            named=measure_share(
+                np.equal(_names(matcher, probes[known], rate), np.array(truth)[known])
+            ),
+            strangers_accepted=measure_share(np.not_equal(_names(matcher, strangers, rate), "")),
         )
         for rate in _STRANGER_RATES
     ]
@@ -180,10 +183,6 @@ def _names(matcher: Matcher, probes: Floats, stranger_rate: float) -> list[str]:
     """Empty for unknown."""
     matches = (matcher.match(probe, stranger_rate) for probe in probes)
     return [matcher.names[match.best] if match.named else "" for match in matches]
-
-
-def _share(holds: Mask) -> float:
-    return round(float(holds.mean()), 4)
 
 
 def _percent(shares: Sequence[float]) -> list[float]:

@@ -78,8 +78,8 @@ def _ticks(values: Sequence[float]) -> list[float]:
     least_step = span / _MOST_TICK_GAPS
     power = 10 ** np.floor(np.log10(least_step))
     step = next(factor * power for factor in (1, 2, 5, 10) if factor * power >= least_step)
-    first = int(np.floor(low / step))
-    last = max(int(np.ceil(high / step)), first + 1)
+    last = int(np.ceil(high / step)) or 1
+    first = min(int(np.floor(low / step)), last - 1)  # a flat line at 100% gets no axis above it
     return [float(n * step) for n in range(first, last + 1)]
 
 

@@ -1,13 +1,9 @@
 """The pages of a scan: each page of a PDF or TIFF, or a picture as one page."""
 
 import io
-import threading
-from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, ExitStack, closing, contextmanager, suppress
-from dataclasses import replace
-from functools import partial
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any, Protocol
-from weakref import finalize
 
 import cv2
 import numpy as np
@@ -15,13 +11,12 @@ from PIL import Image
 from PIL.JpegImagePlugin import JpegImageFile
 from PIL.TiffImagePlugin import TiffImageFile
 
-from fourlens.errors import TooLarge, UnreadableFile
+from fourlens.errors import TooLarge
 from fourlens.io import pictures, tiff
 from fourlens.io.pdf import reader
 from fourlens.io.pdf.text_layer import TextLayer
 from fourlens.io.sources import Source
 from fourlens.numeric.arrays import Pixels
-from fourlens.runtime import decoders
 from fourlens.settings import settings
 
 _MOST_PIXEL_STRETCH = 4.5  # a fax's is at most about 4; more is a wrong tag
@@ -46,7 +41,7 @@ class Pages(Protocol):
 
 @contextmanager
 def open_pages(source: Source, password: str | None = None) -> Iterator[Pages]:
-    opened = reader.opened(source, password) if reader.is_pdf(source) else _open_frames(source)
+    opened = reader.opened(source, password) if reader.is_pdf(source) else open_frames(source)
     with opened as pages:
         if len(pages) > settings().max_pages:
             raise TooLarge(
@@ -57,90 +52,18 @@ def open_pages(source: Source, password: str | None = None) -> Iterator[Pages]:
         yield pages
 
 
-def extract(source: Source, indices: range, password: str | None) -> bytes:
-    """A file of the same kind with these pages, unchanged, and nothing of the others."""
-    with _LAST_STACK.opened(source, password) as stack:
-        return stack.extract(indices)
-
-
 def as_pdf(source: Source) -> bytes:
     """A PDF as it is, and else one of the file's pages, with their pixels unchanged."""
     if reader.is_pdf(source):
         return source.read()
     from fourlens.io.pdf.pictures import wrap
 
-    with _open_frames(source) as frames, pictures.decoding(source.name):
+    with open_frames(source) as frames, pictures.decoding(source.name):
         return wrap([source.read()] if frames.is_plain_jpeg() else frames.save_each())
 
 
-def same_content(one: bytes, other: bytes, password: str | None) -> bool:
-    """Whether two files are the same. An encrypted PDF has other bytes each time that it is saved."""
-    if one == other:
-        return True
-    if not all(reader.is_pdf(Source("", content)) for content in (one, other)):
-        return False
-    from fourlens.io.pdf import splitting
-
-    allowance = decoders.Allowance.for_file(one + other)
-    with suppress(TooLarge, UnreadableFile):  # then it is not the file that was just made
-        return decoders.run("A PDF", allowance, splitting.same_when_decrypted, one, other, password)
-    return False
-
-
-class _Stack(Protocol):
-    def extract(self, indices: range) -> bytes: ...
-
-
-class _PdfStack:
-    def __init__(self, source: Source, password: str | None) -> None:
-        from fourlens.io.pdf.splitting import Stack
-
-        content = reader.content_of(source)
-        opener = partial(Stack, source.name, content, password)
-        file = decoders.HostedFile(opener, decoders.Allowance.for_file(content))
-        self._extract, self.close = partial(file.call, source.name, Stack.extract), file.close
-
-    def extract(self, indices: range) -> bytes:
-        return self._extract(indices)
-
-
-class _LastStack:
-    """Keeps one file open while its source lives: opening it for each part would be quadratic."""
-
-    def __init__(self) -> None:
-        self._lock = threading.Lock()
-        self._version: object = None
-        self._held: list[_Stack] = []
-        self._close: Callable[[], object] = lambda: None
-
-    @contextmanager
-    def opened(self, source: Source, password: str | None) -> Iterator[_Stack]:
-        source.read(0)  # a missing file is reported as it is everywhere else
-        stamp = None if isinstance(source.content, bytes) else source.stamp  # bytes cannot change
-        version = id(source), password, stamp
-        with self._lock:
-            if not self._held or self._version != version:
-                self._close()
-                files = ExitStack()
-                # A copy, since the open file must not be what keeps the source alive.
-                self._held = [files.enter_context(_open_stack(replace(source), password))]
-                files.callback(self._held.clear)
-                self._version, self._close = version, finalize(source, files.close)
-            yield self._held[0]
-
-
-_LAST_STACK = _LastStack()
-
-
-def _open_stack(source: Source, password: str | None) -> AbstractContextManager[_Stack]:
-    if reader.is_pdf(source):
-        return closing(_PdfStack(source, password))
-    # Each seek back in a zip's member unpacks it again from its start.
-    return _open_frames(source if source.member is None else Source(source.name, source.read()))
-
-
 @contextmanager
-def _open_frames(source: Source) -> Iterator["_Frames"]:
+def open_frames(source: Source) -> Iterator["_Frames"]:
     with pictures.opened(source) as image:
         yield _Frames(image, source.name)
 

@@ -6,7 +6,7 @@ from fourlens.documents.cuts import boundaries
 from fourlens.documents.filing import sorting
 from fourlens.documents.reports import PageAnswer
 from fourlens.errors import UnreadableFile
-from fourlens.io.pages import extract
+from fourlens.io.parts import extract
 from paper import back_of, blank
 
 

@@ -89,6 +89,7 @@ def test_a_coded_sheet_separates_and_a_page_with_a_code_does_not(text, kind):
 def test_page_numbers_are_read(margins, expected):
     number = read_page_number(margins)
     assert (number.stated, number.total) == expected
+    assert number.total == number.stated or number.total not in number.possible
 
 
 @pytest.mark.parametrize(

@@ -46,7 +46,7 @@ def read_page_number(margins: str) -> PageNumber:
         for match in pattern.finditer(margins):
             number, total = int(match[1] or match[3]), int(match[2]) if match[2] else None
             if total is None or number <= total:
-                return PageNumber(number, total, frozenset({*possible, number}))
+                return PageNumber(number, total, frozenset(possible - {total} | {number}))
     roman = next(
         (_ROMAN[line] for line in map(str.strip, margins.splitlines()) if line in _ROMAN), None
     )

@@ -25,7 +25,7 @@ from fourlens.documents.text.searchable import make_searchable
 from fourlens.documents.text.words import PageWords, join_text
 from fourlens.errors import TooLarge, UnreadableFile
 from fourlens.io.names import numbered_names
-from fourlens.io.pages import extract, same_content
+from fourlens.io.parts import extract, same_content
 from fourlens.io.sources import Source
 from fourlens.io.spreadsheets import csv_bytes
 from fourlens.runtime.progress import track

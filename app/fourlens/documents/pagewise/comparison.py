@@ -5,13 +5,14 @@ from collections.abc import Mapping, Sequence
 from itertools import compress
 from typing import Any
 
+from fourlens.core.scores import measure_share
 from fourlens.documents.algorithms import ls_svm
 from fourlens.documents.examples import check_enough, read_examples
 from fourlens.documents.options import CompareOptions
 from fourlens.documents.pagewise.dataset import PageDataset
 from fourlens.documents.pagewise.features import FeatureExtractor
 from fourlens.documents.pagewise.methods import VISUAL_WORD_METHODS
-from fourlens.documents.reports import ComparisonReport, measure_share
+from fourlens.documents.reports import ComparisonReport
 from fourlens.errors import UnusableExamples
 from fourlens.io.sources import Source
 from fourlens.runtime.progress import track

@@ -49,7 +49,7 @@ _PAGE = Page(
         Download("png", "Picture", "regions"),
         Download("labels", "Region numbers (16-bit PNG)", "numbers"),
     ],
-    example=Example({"file": ["coffee.jpg"]}, "By Rachel Michetti, CC0", {"merging": "0.2"}),
+    example=Example({"file": ["coffee.jpg"]}, "By Rachel Michetti, CC0", {"merging": "0.5"}),
     live=True,
 )
 
