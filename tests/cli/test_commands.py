@@ -101,6 +101,13 @@ def test_a_batch_goes_on_past_a_bad_file_and_resumes(cli, tmp_path):
     assert len({row["file"] for row in rows}) == len(rows) == 4
 
 
+def test_sidecars_beside_photos_are_no_bad_files(cli, tmp_path):
+    photos = made.faces(2)
+    made.written([*photos, Source("person 0/0.png.xmp", b"<x/>")], tmp_path / "people")
+    assert len(cli("faces", "detect", "people").stdout.splitlines()) == len(photos)
+    assert '"skipped": []' in cli("faces", "train", "people", "--name", "g", "--cropped").stdout
+
+
 def test_a_batch_never_overwrites_someone_elses_table(cli, tmp_path):
     made.written([made.saved(PHOTO, "a.png"), Source("mine.jsonl", b'{"a": 1}\n')], tmp_path)
     assert (

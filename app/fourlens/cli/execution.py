@@ -4,6 +4,7 @@ import json
 import signal
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import nullcontext, suppress
+from itertools import filterfalse
 from pathlib import Path
 
 import click
@@ -12,7 +13,7 @@ from fourlens.core.operation import Operation, Output
 from fourlens.core.options import Options
 from fourlens.core.reports import Saved
 from fourlens.errors import InvalidOption
-from fourlens.io.folders import gather, is_zip
+from fourlens.io.folders import gather, is_photo_sidecar, is_zip
 from fourlens.io.sources import Source
 from fourlens.jobs import batch
 from fourlens.runtime import decoders
@@ -41,10 +42,10 @@ def execute(
     elif out is None:
         _check_printable(operation, names)
         step = batch.Step(operation.name, options)
-        rows = spread(step, ((source, "") for source in gather(sources)))
+        rows = spread(step, ((source, "") for source in _each_file(sources)))
         _report_errors(_print_rows(rows))
     else:
-        _run_batch(operation, list(gather(sources)), options, out, names)
+        _run_batch(operation, list(_each_file(sources)), options, out, names)
 
 
 def keep_watching(operation: Operation, folder: Path, options: Options, out: Path) -> None:
@@ -54,6 +55,10 @@ def keep_watching(operation: Operation, folder: Path, options: Options, out: Pat
     with suppress(KeyboardInterrupt):
         for report in operation.watch(folder, options, out):
             click.echo(report.model_dump_json())
+
+
+def _each_file(sources: list[Source]) -> Iterator[Source]:
+    return filterfalse(is_photo_sidecar, gather(sources))
 
 
 def _is_batch(operation: Operation, sources: list[Source], out: Path | None) -> bool:

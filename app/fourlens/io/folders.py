@@ -43,6 +43,11 @@ def is_zip(source: Source) -> bool:
     return source.path.suffix.lower() == ".zip"
 
 
+def is_photo_sidecar(source: Source) -> bool:
+    """What Lightroom, digiKam, Apple's Photos and `faces tag` write beside a photo."""
+    return source.path.suffix.lower() in (".xmp", ".aae")
+
+
 def is_clutter(path: PurePosixPath) -> bool:
     return any(_CLUTTER.fullmatch(part) for part in path.parts)
 

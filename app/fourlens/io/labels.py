@@ -11,7 +11,7 @@ from typing import Annotated
 from pydantic import AfterValidator
 
 from fourlens.errors import UnusableExamples
-from fourlens.io.folders import gather, is_clutter, is_zip, without_clutter
+from fourlens.io.folders import gather, is_clutter, is_photo_sidecar, is_zip, without_clutter
 from fourlens.io.names import readable
 from fourlens.io.sources import FilesLike, Source, as_sources
 
@@ -86,7 +86,7 @@ def _examples(given: list[Source]) -> Iterator[tuple[_Folder, Source]]:
 def _placed(
     sources: list[Source], parent: Source | None, depth: int
 ) -> Iterator[tuple[_Folder, Source]]:
-    for source in sources:
+    for source in itertools.filterfalse(is_photo_sidecar, sources):
         if len(parts := source.path.parts) > depth + 1:
             path = unicodedata.normalize("NFC", "/".join(parts[: depth + 1]))
             yield _Folder(parent, path), source

@@ -19,6 +19,7 @@ from fourlens.faces.options import AlbumOptions
 from fourlens.faces.reports import NO_MATCH, AlbumFace, AlbumReport, Unread
 from fourlens.io.drawing import contact_sheet
 from fourlens.io.encoding import encode_jpeg
+from fourlens.io.folders import is_photo_sidecar
 from fourlens.io.pictures import read_picture
 from fourlens.io.sources import Source
 from fourlens.numeric.arrays import Floats, Integers, Pixels
@@ -126,7 +127,7 @@ def make_album(gallery: Gallery, photos: Sequence[Source], options: AlbumOptions
             )
         ]
 
-    numbers = [number for number, file in enumerate(photos) if not sidecars.is_sidecar(file)]
+    numbers = [number for number, file in enumerate(photos) if not is_photo_sidecar(file)]
     results = list(track(parallel_map(look, numbers), "Photos", len(numbers)))
     found = [one for result in results if isinstance(result, list) for one in result]
     if unknown := [one for one in found if one.face.reason == NO_MATCH]:

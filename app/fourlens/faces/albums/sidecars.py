@@ -11,10 +11,6 @@ from fourlens.io.names import TakenNames, safe_file_name
 from fourlens.io.sources import Source
 
 
-def is_sidecar(file: Source) -> bool:
-    return file.path.suffix.lower() == ".xmp"
-
-
 def write_zip(report: AlbumReport, photos: Sequence[Source], path: Path) -> None:
     taken = TakenNames()
     with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:

@@ -180,17 +180,14 @@ def _best_of_each(faces: list[Detection]) -> list[Detection]:
 
 def _pyramid(photo: Pixels, scale: float) -> Iterator[Pixels]:
     """Down to a level on which even a face that fills the photo is small enough."""
-    level = _reduce(photo, scale)
-    yield level
-    while min(level.shape[:2]) > SMALLEST * PYRAMID_STEP:
-        level = _reduce(level, 1 / PYRAMID_STEP)
+    level = photo
+    while True:
+        size = [max(round(side * scale), 1) for side in photo.shape[1::-1]]
+        level = np.asarray(cv2.resize(level, size, interpolation=cv2.INTER_AREA), np.uint8)
         yield level
-
-
-def _reduce(pixels: Pixels, scale: float) -> Pixels:
-    """Given a factor and no size, OpenCV takes its fast path for a half or a third of any picture."""
-    down, across = (max(scale, 1 / side) for side in pixels.shape[:2])
-    return np.asarray(cv2.resize(pixels, None, None, across, down, cv2.INTER_AREA), np.uint8)
+        if min(size) <= SMALLEST * PYRAMID_STEP:
+            return
+        scale /= PYRAMID_STEP
 
 
 def _scan(
