@@ -47,7 +47,9 @@ class Task:
     imagenet_weights: str | None = backbone.IMAGENET_WEIGHTS
     """The repository of the weights to start from."""
     dense: bool = False
-    """It is made of plain convolutions, which train faster with Muon and in bfloat16, and run in int8."""
+    """It is made of plain convolutions, which train faster with Muon and in bfloat16."""
+    int8: bool = False
+    """It is exported in 8 bits, which makes plain convolutions faster and a little less exact."""
     weight_decay: float = 0.05
 
 

@@ -19,7 +19,7 @@ def train(task: loop.Task, schedule: Schedule, examples: int, fingerprint: bytes
         _start_from(task.imagenet_weights, task)
     checkpoints = home.folder("checkpoints", key)
     curve = loop.fit(task, samples, schedule.patience, checkpoints)
-    for_int8 = task.batch(np.random.default_rng(0), 1)[0] if task.dense else None
+    for_int8 = task.batch(np.random.default_rng(0), 1)[0] if task.int8 else None
     graph = export.to_onnx(task.served or task.model, task.example, for_int8)
     shutil.rmtree(checkpoints)
     return Trained(graph, curve)

@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 
 import keras
@@ -76,7 +77,8 @@ def train(
     task = _task(
         build_proposer(), _proposer_loss, learning.for_proposer, held_back.for_proposer, 4e-3, None
     )
-    proposer = run(b"proposer", task, base_proposer)
+    # The verifier has the last word, and in 8 bits it lets more false faces through.
+    proposer = run(b"proposer", replace(task, int8=True), base_proposer)
     for sampler in (learning, held_back):
         mined = parallel_map(partial(sampler.mine, Network(proposer.graph)), sampler.shots)
         sampler.add_mistakes(list(track(mined, "Finding mistakes", len(sampler.shots))))

@@ -201,6 +201,7 @@ def _task(batches: _Batches, held_back: Sequence[Sequence[Pixels]]) -> Task:
         served,
         imagenet_weights=resnet.IMAGENET_WEIGHTS,
         dense=True,
+        int8=True,
         weight_decay=_WEIGHT_DECAY,
     )
 
