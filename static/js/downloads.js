@@ -1,7 +1,7 @@
 // A result's downloads. They are made from the inputs of the result, and never from the form as it is now.
 
 import { curl } from "./curl.js";
-import { element } from "./dom.js";
+import { element, toast } from "./dom.js";
 import { attempt } from "./forms.js";
 import { Problem, send } from "./http.js";
 import { finished } from "./jobs.js";
@@ -47,7 +47,8 @@ async function showCurl(bar) {
   const shown = bar.querySelector("pre") ?? bar.appendChild(element("pre"));
   shown.textContent = command;
   getSelection().selectAllChildren(shown);
-  navigator.clipboard?.writeText(shown.textContent).catch(() => {}); // it is selected instead
+  shown.scrollIntoView({ block: "nearest" });
+  navigator.clipboard?.writeText(command).then(() => toast("Copied."), () => {}); // or else it is selected
 }
 
 export function enhanceDownloads() {

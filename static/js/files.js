@@ -60,10 +60,11 @@ async function filesIn(entry) {
   }
 }
 
-/** The picker under the pointer, or else the page's first. Of a pair, the first that is empty. */
+/** The picker under the pointer, or else an open dialog's, or the page's first. Of a pair, the first that is empty. */
 function inputFor(target) {
   const inputs = [...document.querySelectorAll(".picker input[name=file]")];
-  return target.closest?.(".picker")?.querySelector("input") ?? inputs.find((input) => !input.files.length) ?? inputs[0];
+  const picker = target.closest?.(".picker") ?? document.querySelector("dialog[open] .picker");
+  return picker?.querySelector("input") ?? inputs.find((input) => !input.files.length) ?? inputs[0];
 }
 
 function markTarget(input) {

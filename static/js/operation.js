@@ -19,6 +19,7 @@ const view = result.parentElement;
 const isLive = "live" in form.dataset;
 let shown = null;
 let isAskedAgain = false;
+let isChanged = false; // the form, since it was last sent
 let isRestoring = /[?&](files|example)=/.test(location.search);
 let here = location.pathname + location.search;
 
@@ -35,6 +36,7 @@ export async function submit(prepare = () => {}) {
   if (form.ariaBusy) return void (isAskedAgain = isLive);
   await inTurn(async (onUpload) => {
     await prepare();
+    isChanged = false;
     await run(new Inputs(form), onUpload);
   });
 }
@@ -113,7 +115,7 @@ async function showJob(fresh, address) {
 
 function display(fresh) {
   result.replaceChildren(...fresh.childNodes);
-  view.classList.remove("outdated");
+  view.classList.toggle("outdated", isChanged);
   reword(result, form);
 }
 
@@ -130,6 +132,7 @@ form.addEventListener("submit", (event) => {
 
 form.addEventListener("change", () => {
   if (isLive && form.checkValidity()) return submit();
+  isChanged = true;
   if (shown) view.classList.add("outdated");
   if (isLive && shown) form.reportValidity();
 });

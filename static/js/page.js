@@ -33,6 +33,8 @@ document.addEventListener("click", async ({ target }) => {
   attempt(target, () => act(target.dataset));
 });
 
+document.addEventListener("toggle", ({ target }) => target.matches(".menu[open]") && target.lastElementChild.scrollIntoView({ block: "nearest" }), true);
+
 document.addEventListener("keydown", ({ key }) => {
   if (key === "Escape") document.querySelector(".menu[open]")?.removeAttribute("open");
 });

@@ -6,7 +6,8 @@ import pytest
 from playwright.sync_api import expect
 
 import made
-from browsing import downloaded, drop, files, press, saved_by_curl
+import terrain
+from browsing import control, downloaded, drop, files, press, saved_by_curl
 from fourlens.core.registry import PIPELINES
 from fourlens.io.sources import Source
 
@@ -70,6 +71,51 @@ def test_after_an_error_the_old_result_is_marked_and_downloads_as_it_was(page):
     page.faults.clear()
     expect(page.get_by_text("An earlier result")).to_be_visible()
     assert shape_downloaded(page) == ("wide-recoloured.png", (60, 120))
+
+
+def test_a_live_form_offers_its_button_only_to_try_again(page):
+    page.goto("/hair")
+    page.route("**/hair", lambda route: route.abort(), times=1)
+    page.set_input_files("#file", files(WIDE))
+    press(page, "Recolour")
+    expect(page.locator(".made-from")).to_contain_text(WIDE.name)
+    expect(control(page, "Recolour")).to_be_hidden()
+    page.faults.clear()
+
+
+def test_the_menu_and_its_command_come_into_view(page):
+    page.goto("/hair")
+    show(page, WIDE)
+    page.locator("#downloads summary").click()
+    expect(control(page, "Copy as curl")).to_be_in_viewport(ratio=0.9)
+    press(page, "Copy as curl")
+    expect(page.locator("#downloads pre")).to_be_in_viewport(ratio=0.9)
+
+
+class TestAFormWithAButton:
+    @pytest.fixture(autouse=True)
+    def _chosen(self, page):
+        page.goto("/landcover/rivers")
+        page.set_input_files("#file", files(terrain.class_map(made.land()[1], made.SPECTRA)))
+        expect(page.get_by_text("press “Trace”")).to_be_visible()
+
+    def test_enter_sends_it_and_does_not_download_the_last_result(self, page):
+        for label in ("water", "forest"):
+            page.get_by_label("Class to trace").fill(label)
+            page.keyboard.press("Enter")
+            expect(page.locator("figcaption")).to_contain_text(label)
+        expect(page.get_by_text("An earlier result")).to_be_hidden()
+
+    def test_a_result_is_marked_if_the_form_changed_while_it_was_made(self, page):
+        held = []
+        page.route("**/rivers", lambda route: held.append(route), times=1)
+        press(page, "Trace")
+        expect(page.locator(".view")).to_have_attribute("aria-busy", "true")
+        page.get_by_label("Class to trace").fill("forest")
+        page.keyboard.press("Tab")
+        held[0].continue_()
+        expect(page.locator("figcaption")).to_contain_text("water")
+        expect(page.get_by_text("An earlier result")).to_be_visible()
 
 
 class TestWithAKey:

@@ -54,6 +54,27 @@ def test_signing_in_leads_only_to_this_server(configure, asked_for, landing):
     assert exposed().post("/signin", data={"key": "key", "next": asked_for}).location == landing
 
 
+def test_signing_in_does_not_return_to_a_button(configure):
+    configure(api_key="key")
+    for path, asked_for in (("/hair", "/hair"), ("/landcover/example", "")):
+        page = exposed().post(path, headers={"Accept": "text/html"}).text
+        assert f'name="next" value="{asked_for}"' in page
+
+
+def test_a_predict_key_is_shown_no_link_that_it_may_not_follow():
+    client, headers = exposed(), bearer(keys.create("app", "predict")) | {"Accept": "text/html"}
+    links, seen = (
+        set(re.findall('<a [^>]*href="(/[^"]*)', client.get("/", headers=headers).text)),
+        set(),
+    )
+    while links:
+        seen.add(link := links.pop())
+        reply = client.get(link, headers=headers)
+        assert reply.status_code == 200, link
+        links |= set(re.findall('<a [^>]*href="(/[^"]*)', reply.text)) - seen
+    assert client.get("/landcover", headers=headers).location in seen
+
+
 def test_a_predict_key_cannot_teach_and_a_revoked_one_does_nothing():
     client, headers = exposed(), bearer(keys.create("app", "predict"))
     assert client.post("/api/v1/hair/segment", headers=headers).status_code == 422
@@ -99,7 +120,9 @@ def test_the_public_url_governs_links_and_cookies(configure):
     reply = client.get("/lens/signin?key=k")
     assert reply.location == "/lens/"
     assert re.search("Secure.*Path=/lens", reply.headers["Set-Cookie"])
-    assert 'href="/lens/hair"' in client.get("/", headers=bearer("k")).text
+    for home in ("/", "/lens", "/lens/"):
+        assert 'href="/lens/hair"' in client.get(home, headers=bearer("k")).text
+    assert client.get("/lenshair", headers=bearer("k")).status_code == 404
 
 
 def test_a_copied_cookie_ends_with_the_sign_out_or_the_key(tmp_path):

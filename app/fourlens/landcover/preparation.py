@@ -84,7 +84,7 @@ def fit_to_labels(
     one_class_will_do: bool = False,
 ) -> PreparedScenes:
     if not options.labels:
-        message = "Give `labels` to learn the classes from, or a saved `model`."
+        message = "Give `labels` to learn the classes from, or name a `model`."
         raise InvalidOption(message, "labels")
     opened = _open(files, options)
     scenes, sample = [one.scene for one in opened], np.vstack([one.sample for one in opened])

@@ -61,7 +61,8 @@ def register(app: Flask, loopback: bool, address: str) -> None:
         print(f"fourlens is starting. {link}", file=sys.stderr, flush=True)
 
     app.config["KEYLESS"] = keyless
-    app.add_template_global(asked_for)
+    for function in (asked_for, may_open, home_page):
+        app.add_template_global(function)
     app.before_request(_check_access)
     app.after_request(_add_headers)
     app.add_url_rule("/signin", "signin", _sign_in, methods=["GET", "POST"])
@@ -86,12 +87,16 @@ def _check_access() -> None:
         raise Forbidden(
             "Another website sent this request. To allow it, list it in FOURLENS_ALLOWED_ORIGINS."
         )
-    view = current_app.view_functions.get(request.endpoint or "")
-    needed: Any = None if request.endpoint == "static" else getattr(view, "scope", "full")
+    needed = _scope_needed(request.endpoint or "")
     if needed is None or (current_app.config["KEYLESS"] and _is_local()):
         return
     g.scope = _scope_of_request()
     require(needed)
+
+
+def _scope_needed(endpoint: str) -> Scope | None:
+    view = current_app.view_functions.get(endpoint)
+    return None if endpoint == "static" else getattr(view, "scope", "full")
 
 
 def _scope_of_request() -> Scope:
@@ -115,6 +120,15 @@ def _sent_key() -> str:
 
 def has_full_access() -> bool:
     return bool(g.get("scope") != "predict")
+
+
+def may_open(endpoint: str) -> bool:
+    """Pages link only to what the key may see."""
+    return has_full_access() or _scope_needed(endpoint) != "full"
+
+
+def home_page() -> str:
+    return url_for("home.index" if may_open("home.index") else "openapi.docs")
 
 
 def require(scope: Scope) -> None:
@@ -168,6 +182,8 @@ def asked_for() -> str:
     """The page to go to after signing in."""
     if request.endpoint == "signin":
         return request.form.get("next", "")
+    if request.url_rule and "GET" not in (request.url_rule.methods or ()):
+        return ""  # it was a button, which has no page
     query = request.query_string.decode("latin-1")
     return quote(request.path) + (f"?{query}" if query else "")
 
@@ -176,9 +192,9 @@ def asked_for() -> str:
 def _sign_in() -> Response:
     request.max_content_length = _LONGEST_SIGN_IN
     key = request.values.get("key", "").strip()
-    landing = "home.index" if _scope_of_key(key) == "full" else "openapi.docs"
+    g.scope = _scope_of_key(key)
     is_here = _LOCAL_PATH.fullmatch(asked_for())
-    response = redirect(request.script_root + asked_for() if is_here else url_for(landing), 303)
+    response = redirect(request.script_root + asked_for() if is_here else home_page(), 303)
     response.set_cookie(
         _COOKIE,
         sessions.start(key),
@@ -208,8 +224,8 @@ def _at_public_url(
 
     def call(environ: dict[str, Any], start_response: Any) -> Iterable[bytes]:
         environ |= {"wsgi.url_scheme": url.scheme, "HTTP_HOST": url.netloc, "SCRIPT_NAME": url.path}
-        if environ["PATH_INFO"].startswith(f"{url.path}/"):
-            environ["PATH_INFO"] = environ["PATH_INFO"].removeprefix(url.path)
+        if f"{environ['PATH_INFO']}/".startswith(f"{url.path}/"):
+            environ["PATH_INFO"] = environ["PATH_INFO"].removeprefix(url.path) or "/"
         return application(environ, start_response)
 
     return call

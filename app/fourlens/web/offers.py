@@ -11,7 +11,7 @@ from flask import url_for
 from fourlens.store.jobs import Job
 from fourlens.web.declarations import Download, Page
 
-_REPORT = Download("json", "Report (JSON)", "report")
+REPORT = Download("json", "Report (JSON)", "report")
 _LONGEST_STEM = 50  # letters, of up to four bytes each, in a file name of 255 bytes
 _SHORTEST_STEM = 3
 _UNFIT = re.compile(r'[\x00-\x1f\x7f"*/:<>?\\|]+')  # for a file name, on some system
@@ -47,7 +47,7 @@ def of_request(page: Page, inputs: Sequence[str]) -> list[Offer]:
     url = url_for(f"{operation.pipeline}.api_{operation.verb}")
     return [
         Offer(download.title, _name(page, download, inputs), url, download.output)
-        for download in (*page.downloads, _REPORT)
+        for download in (*page.downloads, REPORT)
         if not operation.teaches
     ]
 
@@ -74,13 +74,13 @@ def name_of_output(page: Page, job: Job, output: str, inputs: Sequence[str]) -> 
 
 def _downloads_of(page: Page, job: Job) -> list[Download]:
     """A job that came over REST may have outputs that its page does not offer."""
-    offered = {*page.pictures, *(download.output for download in (*page.downloads, _REPORT))}
+    offered = {*page.pictures, *(download.output for download in (*page.downloads, REPORT))}
     others = [
         Download(name, page.operation.outputs[name].help.rstrip(".").replace("`", ""), name)
         for name in job.outputs
         if name not in offered
     ]
-    return [*page.downloads, *others, _REPORT]
+    return [*page.downloads, *others, REPORT]
 
 
 def _name(page: Page, download: Download, inputs: Sequence[str]) -> str:

@@ -16,14 +16,14 @@ from fourlens.errors import FourlensError, TooLong
 from fourlens.jobs import submission
 from fourlens.store import models
 from fourlens.web import load, offers, rest, uploads
-from fourlens.web.access import has_full_access, needs
+from fourlens.web.access import has_full_access, may_open, needs
 from fourlens.web.declarations import Control, Page, Tab
 from fourlens.web.errors import problem_of, wants_page
 
 PAGES: dict[str, Page] = {}
 """By the name of their operation."""
 TABS: dict[str, list[Tab]] = {}
-"""For each pipeline. The first is where its links lead."""
+"""For each pipeline. Its links lead to the first that the key may open."""
 
 
 def pipeline_blueprint(
@@ -45,13 +45,15 @@ def pipeline_blueprint(
         if view.is_tab:
             tabs.append(Tab(operation.verb, view.title))
     if isinstance(views[0], Tab):
-        blueprint.add_url_rule(f"/{pipeline}", "front", lambda: redirect(front_page(pipeline)))
+        front = needs("predict")(lambda: redirect(front_page(pipeline)))
+        blueprint.add_url_rule(f"/{pipeline}", "front", front)
     blueprint.context_processor(lambda: {"pipeline": pipeline})
     return blueprint
 
 
 def front_page(pipeline: str, **query: Any) -> str:
-    return url_for(f"{pipeline}.{TABS[pipeline][0].endpoint}", **query)
+    endpoints = (f"{pipeline}.{tab.endpoint}" for tab in TABS[pipeline])
+    return url_for(next(filter(may_open, endpoints)), **query)
 
 
 def page_using(pipeline: str, model: str) -> str:

@@ -67,7 +67,7 @@ def test_a_class_is_renamed_merged_and_deleted_and_all_is_undone(page, scene, ac
 def test_a_file_that_is_dragged_in_is_imported_and_can_be_undone(page, scene, tmp_path):
     path = made.written([made.table([("reeds", 3, 3), ("sand", 80, 3)])], tmp_path) / "points.csv"
     drop(page, page.locator("#new-class"), path)
-    drop(page, page.locator("#importing .drop"), path)
+    drop(page, page.locator("#importing h2"), path)
     press(page, "Import")
     expect_classes(page, water=12, forest=12, sand=13, reeds=1)
     press(page.locator("#toast"), "Undo")

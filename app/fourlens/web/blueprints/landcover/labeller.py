@@ -18,10 +18,8 @@ from fourlens.web import load
 from fourlens.web.blueprints.landcover.controls import CONTROLS
 from fourlens.web.blueprints.landcover.operations import MAP_DOWNLOADS, blueprint
 from fourlens.web.blueprints.landcover.scene_routes import SCENE
-from fourlens.web.declarations import Download
-from fourlens.web.offers import Offer, file_name
+from fourlens.web.offers import REPORT, Offer, file_name
 
-_REPORT = Download("json", "Report (JSON)", "report")
 _LABEL_FORMS = {"geojson": "Labels (GeoJSON)", "csv": "Labelled pixels (CSV)"}
 
 
@@ -91,7 +89,7 @@ def _list_offers(scene: SceneReport) -> list[Offer]:
             url,
             one.output,
         )
-        for one in (*MAP_DOWNLOADS, _REPORT)
+        for one in (*MAP_DOWNLOADS, REPORT)
     ]
     labels = [
         Offer(
