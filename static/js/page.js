@@ -3,7 +3,7 @@
 import { agreed, leave } from "./dom.js";
 import { enhanceDownloads } from "./downloads.js";
 import { enhancePickers } from "./files.js";
-import { attempt, fieldsOf, refresh } from "./forms.js";
+import { attempt, clearProblem, fieldsOf, refresh } from "./forms.js";
 import { json, root, send } from "./http.js";
 import { forgetAll, forgetOld } from "./kept.js";
 import { reword } from "./wording.js";
@@ -52,6 +52,11 @@ document.addEventListener("submit", async (event) => {
 });
 
 document.addEventListener("input", ({ target }) => target.form && refresh(target.form));
+
+// An error goes with what it was about. Dropped files fire only `change`, and typing fires it only later.
+const clearField = ({ target }) => target.closest(".field") && clearProblem(target.closest(".field"));
+document.addEventListener("input", clearField);
+document.addEventListener("change", (event) => event.target.type === "file" && clearField(event));
 
 // A page that the browser kept whole may still be busy with having left, or show what is gone.
 addEventListener("pageshow", ({ persisted }) => persisted && leave());

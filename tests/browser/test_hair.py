@@ -88,6 +88,14 @@ def test_a_click_that_failed_leaves_no_trace(page):
     assert is_marked(page)
 
 
+def test_the_textbooks_options_appear_under_the_choice_of_it(page):
+    page.goto("/hair")
+    page.get_by_text("More options").click()
+    page.get_by_label("Method").select_option("textbook")
+    method, radius = (page.get_by_label(title).bounding_box() for title in ("Method", "Radius"))
+    assert method["y"] < radius["y"]
+
+
 def test_zooming_keeps_clicks_on_the_photos_own_pixels(page):
     open_studio(page)
     page.get_by_label("Add hair").check()

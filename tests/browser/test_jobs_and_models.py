@@ -71,6 +71,8 @@ def test_a_jobs_failure_stands_beside_its_field_with_the_files_still_chosen(page
     judge(page, folder)
     expect(page.locator("#file-error")).to_contain_text("1.png has no mask")
     expect(page.locator(".picked")).to_contain_text("3 files")
+    page.get_by_label("Remove set").click()
+    expect(page.locator("#file-error")).to_be_empty()
 
 
 def test_a_model_is_imported_once_and_says_what_it_was_rolled_back_from(page, accessible, tmp_path):

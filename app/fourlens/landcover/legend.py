@@ -21,6 +21,7 @@ MAX_CLASSES = 250
 REJECTED_COLOUR, UNLIKE_COLOUR = (110, 110, 110), (255, 0, 200)
 HEX_COLOUR = "^#[0-9a-fA-F]{6}$"
 _LARGEST_CODE = 2**31 - 3  # int32, with two codes to spare
+_TOO_ALIKE = 200  # the sum of the differences in red, green and blue
 
 _WATER = "water|river|lake|sea$|flood|pond"
 _USUAL_COLOURS = {
@@ -113,6 +114,7 @@ class Legend:
         usual = {key: rgb for key, rgb in _USUAL_COLOURS.items() if rgb not in own.values()}
         spare = np.array([distinct_colour(n) for n in range(MAX_CLASSES)])
         gaps = np.full(len(spare), np.inf)  # from each spare colour to the nearest one in use
+        gaps[np.abs(spare - UNLIKE_COLOUR).sum(axis=1) < _TOO_ALIKE] = 1  # these come last
         for index in sorted(range(len(self.names)), key=lambda index: index not in own):
             meaning = _find_meaning(self.names[index])
             table[index] = *(own.get(index) or usual.pop(meaning, spare[gaps.argmax()])), 255

@@ -1,9 +1,9 @@
 // Drawing a scene's random sample, and answering it point by point without seeing the map.
 
 import { element, leave, toast } from "../dom.js";
-import { fieldsOf } from "../forms.js";
+import { clearProblem, fieldsOf } from "../forms.js";
 import { json, patiently, send } from "../http.js";
-import { bench, className, find, onDigit, onSubmit, showRows, url } from "./bench.js";
+import { bench, className, find, onDigit, onSubmit, showRows, store, url } from "./bench.js";
 import { sendJson } from "./label-store.js";
 import { refreshReport } from "./reports.js";
 import { showFramed } from "./scene-view.js";
@@ -71,4 +71,5 @@ if (hasSample) {
   onDigit((place) => isAnswering() && classes[place] && answer(classes[place]));
 } else {
   onSubmit(find("#drawing"), () => send("POST", `${url}/sample`, fieldsOf(find("#drawing"))).then(() => leave()));
+  store.addEventListener("saved", () => clearProblem(find("#drawing")));
 }
