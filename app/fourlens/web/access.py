@@ -95,8 +95,8 @@ def _check_access() -> None:
 
 
 def _scope_needed(endpoint: str) -> Scope | None:
-    view = current_app.view_functions.get(endpoint)
-    return None if endpoint == "static" else getattr(view, "scope", "full")
+    scope: Any = getattr(current_app.view_functions.get(endpoint), "scope", "full")
+    return None if endpoint == "static" else scope
 
 
 def _scope_of_request() -> Scope:
