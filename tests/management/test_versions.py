@@ -42,11 +42,15 @@ def at_once(*calls):
 
 def test_a_second_folder_adds_and_replacing_says_what_went():
     teach(kinds("letter", "table"))
-    assert teach(kinds("chart")).data["changes"] == ["Added to chart: 2."]
+    assert teach(kinds("chart")).data["changes"] == ["Added to chart: 2 pages."]
     replaced = teach(kinds("chart", "columns"), replace=True)
     assert (replaced.labels, replaced.data["changes"]) == (
         ["chart", "columns"],
-        ["Dropped from letter: 2.", "Dropped from table: 2.", "Added to columns: 2."],
+        [
+            "Dropped from letter: 2 pages.",
+            "Dropped from table: 2 pages.",
+            "Added to columns: 2 pages.",
+        ],
     )
 
 
@@ -83,7 +87,7 @@ def test_a_folder_moves_its_own_pages_and_undoes_no_correction():
     letter, *rest = made.pages(["letter", "table"], each=4)
     teach([letter, *rest])
     moved = Source("table/moved.png", rest[0].content)
-    assert teach([moved]).data["changes"] == ["Moved from letter to table: 1."]
+    assert teach([moved]).data["changes"] == ["Moved from letter to table: 1 page."]
     teach([Source("table/corrected.png", letter.content)], add=True)
     assert teach([letter, *rest]).data["pages"] == {"letter": 3, "table": 5}
 
@@ -114,7 +118,10 @@ def test_a_type_whose_pages_were_not_kept_does_not_vanish_unasked(folders, optio
     ):
         teach(kinds("columns"))
     saved = teach(kinds(*folders), **options)
-    assert (saved.labels, saved.data["changes"][0]) == (labels, "No longer kept for chart: 2.")
+    assert (saved.labels, saved.data["changes"][0]) == (
+        labels,
+        "No longer kept for chart: 2 pages.",
+    )
 
 
 def test_a_deleted_versions_own_pages_leave_the_disk(home):

@@ -209,13 +209,18 @@ def _describe_changes(earlier: Sequence[Example], now: Sequence[Example]) -> lis
             counts[f"Added to {label}"] += 1
         elif before[page] != label:
             counts[f"Moved from {before[page]} to {label}"] += 1
-    return [f"{what}: {count}." for what, count in counts.items()]
+    return [f"{what}: {_pages(count)}." for what, count in counts.items()]
 
 
 def _describe_losses(previous: Manifest, earlier: Sequence[Example]) -> list[str]:
     """The pages that the previous version learned from, but that were not kept with it."""
     lost = Counter(previous.data.get("pages", {})) - Counter(e.label for e in earlier)
-    return [f"No longer kept for {label}: {count}." for label, count in lost.items()]
+    return [f"No longer kept for {label}: {_pages(count)}." for label, count in lost.items()]
+
+
+def _pages(count: int) -> str:
+    """A bare number would be taken for one of files."""
+    return "1 page" if count == 1 else f"{count} pages"
 
 
 def _dropped_types(options: TrainOptions) -> set[str]:

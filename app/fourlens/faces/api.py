@@ -108,9 +108,8 @@ def enrol(files: FilesLike, options: EnrolOptions) -> Plain[Enrolment]:
     method = enrolment.method_of(options.name)
     people = {options.person: list(gather(files))} if options.person else group_by_label(files)
     taken = intake.take_in(people, method, options, options.at)
-    return Plain(
-        enrolment.add_by_hand(options.name, method, taken, "relabel" if options.person else "add")
-    )
+    mode = enrolment.naming_mode(options.move) if options.person else "add"
+    return Plain(enrolment.add_by_hand(options.name, method, taken, mode))
 
 
 def evaluate(files: FilesLike, options: EvaluateOptions | None = None) -> evaluation.Evaluation:

@@ -92,6 +92,8 @@ class EnrolOptions(DetectOptions):
     """Who is in the photos. Without it, each photo's folder says."""
     at: Listed[float] = Field([], max_length=2000)
     """For each photo in turn, the x,y of the face to take. By default, the prominent one."""
+    move: bool = True
+    """Whether `person` may take a photo that is enrolled as someone else. If not, it is refused."""
 
 
 class PretrainOptions(NetworkOptions):

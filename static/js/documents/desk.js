@@ -1,6 +1,7 @@
 // Every page of the selected document, with a place for a cut between each two, and a glimpse of its neighbours.
 
 import { element } from "../dom.js";
+import { worded } from "../wording.js";
 import { keyOf } from "./batch.js";
 import "./enlarging.js";
 
@@ -8,6 +9,12 @@ const [SMALL_SIDE, LARGE_SIDE, ENLARGED_SIDE] = [500, 1000, 1600];
 const FEW_PAGES = 3; // these lie in one row, and are shown large
 const SEEN_SHARE = 0.5;
 const stage = document.getElementById("pages");
+
+/** An option that the error names is on the form that sorts, and not on this page. */
+function explain(error) {
+  const wayBack = error.includes("`") ? [" For that, ", element("a", { href: stage.dataset.again }, "sort it again"), "."] : [];
+  return element("p", { className: "error" }, ...worded(error), ...wayBack);
+}
 
 export class Desk {
   #batch;
@@ -33,7 +40,7 @@ export class Desk {
     this.#drawn = drawn;
     this.#watcher.disconnect();
     stage.dataset.pages = entry.pages.length;
-    stage.replaceChildren(entry.error ? element("p", { className: "error" }, entry.error) : this.#layOut(entry, siblings));
+    stage.replaceChildren(entry.error ? explain(entry.error) : this.#layOut(entry, siblings));
     stage.scrollTop = 0;
   }
 

@@ -2,8 +2,8 @@
 
 import { agreed, counted, leave, toast } from "../dom.js";
 import { attempt } from "../forms.js";
-import { json, send } from "../http.js";
-import { formData, peopleOf, rename, renameUnasked, showRemarks, suggestNames, tidy } from "./enrolled.js";
+import { send } from "../http.js";
+import { enrol, formData, peopleOf, rename, renameUnasked, sendAsking, showRemarks, suggestNames, tidy } from "./enrolled.js";
 import { remember } from "./remember.js";
 import { redraw } from "./redraw.js";
 
@@ -37,19 +37,20 @@ async function showEdit() {
 async function enrolGroup({ group, faces }, person) {
   const known = (await peopleOf(gallery)).get(person);
   const question = `${person} has ${counted(known ?? 0, "enrolled photo")} already. Merge this group of ${counted(Number(faces), "face")} into that person?`;
-  if (known && !(await agreed(question, "Merge"))) return false;
-  const enrolment = await json(await send("POST", `${api}/${group}`, formData({ person, name: gallery })));
+  if (known && !(await agreed(question, "Merge"))) return;
+  const enrolment = await enrol(formData({ person, name: gallery }), { url: `${api}/${group}` });
+  if (!enrolment) return;
   remember(gallery);
   showRemarks(enrolment);
-  toast(`Named ${person}. The gallery ${gallery} knows them from ${counted(enrolment.enrolled, "photo")} of this album.`);
-  return true;
+  toast(`Enrolled ${counted(enrolment.enrolled, "photo")} of ${person} in the gallery “${gallery}”.`);
 }
 
+/** It is drawn again after a no as well, since another tab's change may have been the reason to ask. */
 async function name(form) {
   const person = tidy(form.elements.person.value);
-  const isDone = await (form.dataset.name ? rename(gallery, form.dataset.name, person) : enrolGroup(form.dataset, person));
-  if (isDone) await showEdit();
-  else form.reset();
+  await (form.dataset.name ? rename(gallery, form.dataset.name, person) : enrolGroup(form.dataset, person));
+  await showEdit();
+  form.reset();
 }
 
 function mergeQuestion(staying, leaving) {
@@ -69,7 +70,8 @@ async function merge() {
   if (!(await agreed(mergeQuestion(staying, leaving), "Merge"))) return;
   try {
     for (const one of leaving) {
-      await (one.name ? renameUnasked(gallery, one.name, staying.name) : send("POST", `${api}/${one.group}/merge`, formData({ into: staying.group })));
+      if (one.name) await renameUnasked(gallery, one.name, staying.name);
+      else if (!(await sendAsking(`${api}/${one.group}/merge`, formData({ into: staying.group }), staying.name))) return;
     }
     toast("Merged.");
   } finally {

@@ -1,6 +1,6 @@
 // A gallery's people: suggesting their names, enrolling, and renaming.
 
-import { agreed, counted, element } from "../dom.js";
+import { agreed, counted, element, toast } from "../dom.js";
 import { json, root, send } from "../http.js";
 import { worded } from "../wording.js";
 
@@ -28,7 +28,22 @@ export async function peopleOf(gallery) {
 /** Where this fails, the names are only not suggested. */
 export const suggestNames = (gallery) => peopleOf(gallery).catch(() => {});
 
-export const enrol = async (data, onUpload) => json(await send("POST", `${API}/enrol`, data, { onUpload }));
+/** Posts what enrols faces as `person`, and asks before any is taken from someone else. Gives the reply, or null for a no. */
+export async function sendAsking(url, data, person, onUpload) {
+  const post = (move) => send("POST", `${url}?move=${move}`, data, { onUpload });
+  try {
+    return await post(false);
+  } catch (problem) {
+    if (problem.field !== "move") throw problem;
+    return (await agreed(`${problem.message} Enrol as ${person} instead?`, "Move")) ? post(true) : null;
+  }
+}
+
+/** The enrolment's report, or null if the person thought better of it. */
+export async function enrol(data, { onUpload, url = `${API}/enrol` }) {
+  const reply = await sendAsking(url, data, tidy(data.get("person")), onUpload);
+  return reply && json(reply);
+}
 
 export const renameUnasked = (gallery, name, person) => send("PUT", `${addressOf(gallery)}/people`, formData({ name, person }));
 
@@ -36,6 +51,10 @@ export const renameUnasked = (gallery, name, person) => send("PUT", `${addressOf
 export async function rename(gallery, name, person) {
   if (name === person) return false;
   const people = await peopleOf(gallery);
+  if (!people.has(name)) {
+    toast(`${name} has been renamed or erased since this page was opened.`);
+    return false;
+  }
   const photosOf = (one) => counted(people.get(one) ?? 0, "enrolled photo");
   const question = `Merge ${name} (${photosOf(name)}) into ${person} (${photosOf(person)})? The name ${name} goes, also from albums. This cannot be undone.`;
   if (people.has(person) && !(await agreed(question, "Merge"))) return false;
@@ -43,8 +62,8 @@ export async function rename(gallery, name, person) {
   return true;
 }
 
-/** What an enrolment left out, what it took from another person, and what looks wrong. They stay until the next. */
-export function showRemarks({ skipped, changes, warnings }) {
-  const lines = [...skipped, ...changes.filter((line) => line.startsWith("Moved")), ...warnings];
+/** What an enrolment left out, and what looks wrong. They stay until the next. */
+export function showRemarks({ skipped, warnings }) {
+  const lines = [...skipped, ...warnings];
   document.getElementById("remarks").replaceChildren(...lines.map((line) => element("p", { className: "note" }, ...worded(line))));
 }

@@ -13,7 +13,8 @@ const { gallery, wall } = page.dataset;
 
 async function add(form, onUpload) {
   const person = tidy(form.elements.person.value);
-  const enrolment = await enrol(fieldsOf(form), onUpload);
+  const enrolment = await enrol(fieldsOf(form), { onUpload });
+  if (!enrolment) return;
   remember(gallery);
   closeCamera();
   setFiles(form.elements.file, [], { quietly: true });
@@ -26,8 +27,10 @@ async function add(form, onUpload) {
 
 async function changeName(form) {
   const person = tidy(form.elements.person.value);
-  if (!(await rename(gallery, form.dataset.name, person))) return form.reset();
-  await (form.closest(".person") ? leave(`${wall}&${new URLSearchParams({ person })}`) : redraw());
+  const isDone = await rename(gallery, form.dataset.name, person);
+  if (isDone && form.closest(".person")) await leave(`${wall}&${new URLSearchParams({ person })}`);
+  await redraw();
+  form.reset();
 }
 
 page.addEventListener("submit", async (event) => {

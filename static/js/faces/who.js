@@ -20,13 +20,14 @@ async function enrolFace(naming, onUpload) {
   for (const [name, value] of shownData()) if (FINDING.includes(name)) data.append(name, value);
   data.append("name", gallery);
   data.append("at", at);
-  const enrolment = await enrol(data, onUpload);
+  const enrolment = await enrol(data, { onUpload });
+  if (!enrolment) return naming.reset();
   remember(gallery);
   form.elements.model.value = gallery;
   offerStrictness();
   await renew({ model: gallery });
   showRemarks(enrolment);
-  toast(`${data.get("person")} is enrolled in ${gallery}.`);
+  toast(`${data.get("person")} is enrolled in the gallery “${gallery}”.`);
 }
 
 function highlight(number) {

@@ -88,7 +88,7 @@ def test_a_newcomer_teaches_sorts_reviews_and_judges(page, accessible, tmp_path)
     assert name == "inbox-sorted.zip"
     assert list(contents(path)) == ["recipe/cake.pdf", "weather/sky.pdf", "sorted.csv"]
     press(page, "Teach")
-    expect(page.get_by_text("Added to weather: 1.")).to_be_visible()
+    expect(page.get_by_text("Added to weather: 1 page.")).to_be_visible()
 
     visit(page, "Judge a model")
     tests = [office.paper(kind, 9) for kind in ("invoice", "recipe")]

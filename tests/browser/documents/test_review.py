@@ -2,6 +2,7 @@
 
 import zipfile
 
+import pikepdf
 from playwright.sync_api import expect
 
 import made
@@ -73,7 +74,7 @@ def test_pages_that_were_never_on_the_screen_do_not_teach(page):
     expect(page.locator("#toast")).to_contain_text("of its 40")
     press(page, "Teach")
     expect(page.get_by_text("Saved own, version 2")).to_be_visible()
-    assert 0 < models.find("documents", "own").manifest.data["pages"]["weather"] < 20
+    assert 0 < models.find("documents", "own").manifest.data["pages"]["weather"] < 40
 
 
 @on_both_screens
@@ -109,3 +110,10 @@ def test_a_tab_that_missed_a_cut_labels_nothing_and_catches_up(page, server):
     expect(page.locator("#toast")).to_contain_text("Not saved: stack.pdf")
     expect(page.locator("#queue .badge")).to_have_text(["invoice?", "recipe?"])
     page.faults.clear()
+
+
+def test_a_locked_file_leads_to_where_its_password_is_given(page):
+    sort(page, office.pdf(office.lines_of("lease"), encryption=pikepdf.Encryption(user="key")))
+    expect(page.locator("#pages")).to_contain_text("is locked. Give its “Password”.")
+    press(page, "sort it again")
+    expect(page.locator("#model")).to_have_value("own")

@@ -51,7 +51,7 @@ def test_adding_keeps_the_method_unless_one_is_chosen_even_the_default(page):
     page.get_by_label("Name of the type").fill("LEASE")
     page.get_by_label("Examples", exact=True).set_input_files(files(office.paper("lease", 8)))
     added = teach(page, 2)
-    assert (added.method, added.data["changes"]) == ("features", ["Added to lease: 1."])
+    assert (added.method, added.data["changes"]) == ("features", ["Added to lease: 1 page."])
 
     page.goto("/documents/train?name=own")
     page.get_by_text("More options").click()

@@ -130,6 +130,41 @@ def test_people_are_added_with_warnings_merged_and_erased(page, accessible):
     expect(page.locator(".welcome")).to_contain_text("Nobody is enrolled")
 
 
+def test_taking_a_photo_from_another_person_asks_first(page):
+    photo = made.saved(HOPPER, "grace.png")
+    faces.enrol(photo, faces.EnrolOptions(name="people", person="Hopper"))
+    page.goto("/faces/people")
+    page.get_by_label("Name", exact=True).fill("Grace")
+    page.set_input_files("#file", files(photo))
+    press(page, "Enrol")
+    press(page.get_by_role("dialog"), "Cancel")
+    expect(page.locator("#enrol")).not_to_have_attribute("aria-busy", "true")
+    assert enrolled() == {"Hopper": 1}
+    press(page, "Enrol")
+    agree(page, "every enrolled photo from Hopper, whose name then goes. Enrol as Grace instead?")
+    expect(page.get_by_label("The name of Grace")).to_be_visible()
+    assert enrolled() == {"Grace": 1}
+    page.faults.clear()
+
+
+def test_a_page_that_missed_a_rename_says_so_and_catches_up(page):
+    faces.enrol(made.saved(HOPPER, "a.png"), faces.EnrolOptions(name="people", person="Hopper"))
+    page.goto("/faces/people")
+    faces.rename("people", "Grace", person="Hopper")
+    type_name(page, "The name of Hopper", "Admiral")
+    expect(page.locator("#toast")).to_contain_text("Hopper has been renamed or erased")
+    expect(page.get_by_label("The name of Grace")).to_have_value("Grace")
+
+
+def test_a_name_that_is_entered_before_the_script_has_come_stays_typed(page):
+    faces.enrol(made.saved(HOPPER, "a.png"), faces.EnrolOptions(name="people", person="Hopper"))
+    page.route("**/faces/people.js*", lambda late: late.fulfill(content_type="text/javascript"))
+    page.goto("/faces/people")
+    type_name(page, "The name of Hopper", "Grace")
+    page.wait_for_timeout(500)  # for the navigation that must not come
+    assert page.get_by_label("The name of Hopper").input_value() == "Grace"
+
+
 @on_both_screens
 def test_comparing_asks_which_face_and_shows_the_two(page, accessible):
     twins = made.saved(np.hstack([COLLINS[:, :450], COLLINS[:, 449::-1]]), "twins.png")

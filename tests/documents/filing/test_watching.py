@@ -10,7 +10,7 @@ import office
 from fourlens import documents
 from fourlens.documents.filing import watching
 from fourlens.documents.filing.watching import PATIENCE_SECONDS, SETTLE_SECONDS, Watcher
-from fourlens.errors import Conflict
+from fourlens.errors import Busy, Conflict
 
 OPTIONS = documents.SortOptions(model="own")
 
@@ -78,6 +78,19 @@ def test_a_file_that_never_becomes_readable_goes_to_review(inbox):
     with Watcher.opened(inbox, OPTIONS, inbox / "sorted") as watcher:
         assert filed_by(watcher, 0, SETTLE_SECONDS) == []
         assert filed_by(watcher, PATIENCE_SECONDS) == ["_review/a.png"]
+
+
+@pytest.mark.parametrize("step", ["watching.sort_files", "sorting.Filing.content"])
+def test_a_file_whose_reader_was_killed_is_filed_on_the_next_pass(inbox, monkeypatch, step):
+    def killed(*_):
+        raise Busy("tesseract was killed.")
+
+    made.written([office.paper("lease", 9, "a.pdf")], inbox)
+    with Watcher.opened(inbox, OPTIONS, inbox / "sorted") as watcher:
+        with monkeypatch.context() as patched:
+            patched.setattr(f"fourlens.documents.filing.{step}", killed)
+            assert filed_by(watcher, 0, SETTLE_SECONDS) == []
+        assert filed_by(watcher, SETTLE_SECONDS + 1) == ["lease/a.pdf"]
 
 
 def test_a_table_with_other_columns_is_kept_and_continued_in_its_own(inbox):

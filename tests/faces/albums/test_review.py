@@ -129,7 +129,7 @@ def test_what_an_old_page_asks_for_is_refused_and_changes_nothing(album):
     album.post("groups/1", person="Collins")
     replies = [
         album.post(f"groups/{part}", person="Gone"),
-        album.post("groups/1", person="Another"),
+        album.post("groups/1", person="Another", move="false"),
         album.post("groups/1/merge", into=2),
         album.post("groups/2/merge", into=2),
         album.post("groups", faces="0,6"),
@@ -138,6 +138,40 @@ def test_what_an_old_page_asks_for_is_refused_and_changes_nothing(album):
     assert [reply.status_code for reply in replies] == [404, 409, 409, 422, 404, 404]
     assert album.people() == [("Collins", [0, 1, 2]), (None, [3, 4, 5])]
     assert enrolled() == {"Collins": ["0.jpg", "1.jpg", "2.jpg"]}
+
+
+def test_naming_a_group_again_corrects_its_name_as_in_the_first_release(album):
+    album.post("groups/1", person="Colins")
+    assert album.post("groups/1", person="Collins").status_code == 200
+    assert album.labels()[:3] == ["Collins"] * 3
+    assert list(enrolled()) == ["Collins"]
+
+
+def test_a_new_name_wins_over_the_faces_that_stay_enrolled_under_the_old(album, monkeypatch):
+    album.post("groups/1", person="Colins")
+    monkeypatch.setattr(review, "_MOST_ENROLLED", 1)
+    album.post("groups/1", person="Collins")
+    assert album.people()[0] == ("Collins", [0, 1, 2])
+
+
+def test_without_move_no_photo_is_taken_from_another_person(album):
+    album.post("groups/2", person="Hopper")
+    faces.enrol(PHOTOS[0], faces.EnrolOptions(name="people", person="Eileen"))
+    replies = [
+        album.post("groups/1", person="Collins", move="false"),
+        album.post("groups/1/merge", into=2, move="false"),
+    ]
+    assert [(reply.status_code, reply.json["field"]) for reply in replies] == [(409, "move")] * 2
+    assert (enrolled()["Eileen"], album.people()[0]) == (["0.jpg"], (None, [0, 1, 2]))
+
+
+def test_the_jobs_own_results_show_the_edits(client):
+    album = Album(client, done("album", PHOTOS, outputs=["csv", "xmp", "groups"]))
+    album.post("groups/1", person="Collins")
+    results = f"/api/v1/jobs/{album.job.id}/results"
+    assert client.get(f"{results}/json").json["faces"][0]["label"] == "Collins"
+    assert client.get(f"{results}/csv").data.count(b"Collins") == 3
+    assert Image.open(io.BytesIO(client.get(f"{results}/groups").data)).format == "JPEG"
 
 
 def test_edits_at_the_same_time_all_count(album):

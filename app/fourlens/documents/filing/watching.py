@@ -16,7 +16,7 @@ from fourlens.documents.filing.sorting import TABLE, sort_files
 from fourlens.documents.options import SortOptions
 from fourlens.documents.reports import Filed
 from fourlens.documents.text import ocr
-from fourlens.errors import Conflict, InvalidOption, TooLarge, UnreadableFile
+from fourlens.errors import Busy, Conflict, InvalidOption, TooLarge, UnreadableFile
 from fourlens.io.folders import gather, walk, without_clutter
 from fourlens.io.pdf.reader import is_pdf
 from fourlens.io.sources import Source
@@ -88,19 +88,20 @@ class Watcher:
                 stamp = source.stamp
             except OSError:  # it was renamed or removed meanwhile, or is a link to nowhere
                 continue
-            if (source.name, stamp) in self._done or source.name.lower().endswith(
-                _UNFINISHED_ENDINGS
-            ):
+            is_unfinished = source.name.lower().endswith(_UNFINISHED_ENDINGS)
+            if is_unfinished or (source.name, stamp) in self._done:
                 continue
             last, since = earlier.get(source.name, (stamp, now))
             since = since if last == stamp else now
             self._unchanged_since[source.name] = stamp, since
-            is_due, is_settled = (
-                now - since >= PATIENCE_SECONDS,
-                now - since >= _settling_seconds(source),
-            )
+            is_due = now - since >= PATIENCE_SECONDS
+            is_settled = now - since >= _settling_seconds(source)
             if is_due or (is_settled and (source.name, stamp) not in self._tried):
-                yield from self._file(source, stamp, even_unreadable=is_due)
+                try:
+                    yield from self._file(source, stamp, even_unreadable=is_due)
+                except Busy:  # a reader was killed, which says nothing about the file
+                    self._tried.discard((source.name, stamp))
+                    self._warn(f"Reading {source.name} was cut off. It is tried again.")
 
     def _file(self, source: Source, stamp: Stamp, even_unreadable: bool) -> list[Filed]:
         try:

@@ -13,7 +13,9 @@ from fourlens.faces.albums import edits, sidecars
 from fourlens.faces.albums.edits import Edits
 from fourlens.faces.reports import NO_MATCH, AlbumFace, AlbumPerson, AlbumReport
 from fourlens.io.folders import gather
+from fourlens.io.pictures import read_picture
 from fourlens.io.sources import Source
+from fourlens.numeric.arrays import Pixels
 from fourlens.store import galleries, jobs
 from fourlens.store.database import transaction
 from fourlens.store.examples import Example
@@ -95,6 +97,10 @@ class FinishedAlbum:
 
     def write_sidecar_zip(self, path: Path) -> None:
         sidecars.write_zip(self.report, self.photos, path)
+
+    def groups(self) -> Pixels:
+        """As the job drew them: a new picture would take hundreds of photos to decode."""
+        return read_picture(Source.of(self.job.result("groups", ".jpg"))).pixels
 
     @cached_property
     def _names(self) -> dict[int, str]:

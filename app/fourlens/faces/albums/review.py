@@ -18,22 +18,28 @@ from fourlens.faces.reports import AlbumPerson, Enrolment
 _MOST_ENROLLED = 24
 
 
-def enrol_group(job_id: str, group: int, person: str, gallery: str | None = None) -> Enrolment:
+def enrol_group(
+    job_id: str, group: int, person: str, gallery: str | None = None, move: bool = True
+) -> Enrolment:
     """Enrol a group as one person. The album shows the name, unless the gallery is not its own."""
     with _editing(job_id) as album:
         members = album.person(group)
         gallery = gallery or album.edits.gallery or USUAL_GALLERY
         album.edits.gallery = album.edits.gallery or gallery
         is_own = gallery == album.edits.gallery
-        if is_own and members.name not in (None, person):
-            raise Conflict(f"This group is {members.name} by now. Rename that person.", "person")
-        report, digests = _enrol(album, members.faces, person, gallery)
-        if is_own:
+        has_other_name = is_own and members.name not in (None, person)
+        if has_other_name and not move:
+            raise Conflict(f"This group is {members.name} by now.", "move")
+        report, digests = _enrol(album, members.faces, person, gallery, move)
+        if has_other_name:  # what stays enrolled under the old name must not outvote the new
+            album.edits.unite(members.faces, group)
+            album.edits.enrolled[group] = digests
+        elif is_own:
             album.edits.enrolled.setdefault(group, []).extend(digests)
         return report
 
 
-def merge_groups(job_id: str, group: int, into: int) -> None:
+def merge_groups(job_id: str, group: int, into: int, move: bool = True) -> None:
     """Join a group without a name to another. If that one has a name, it is enrolled under it."""
     with _editing(job_id) as album:
         leaving, staying = album.person(group), album.person(into)
@@ -43,7 +49,7 @@ def merge_groups(job_id: str, group: int, into: int) -> None:
             raise InvalidOption("`into` is the same group. Choose another.", "into")
         if staying.name and album.edits.gallery:
             with suppress(UnusableExamples):  # faces too poor to enrol can still be that person's
-                _, digests = _enrol(album, leaving.faces, staying.name, album.edits.gallery)
+                _, digests = _enrol(album, leaving.faces, staying.name, album.edits.gallery, move)
                 album.edits.enrolled.setdefault(staying.group, []).extend(digests)
         album.edits.unite(leaving.faces, staying.group)
 
@@ -68,13 +74,13 @@ def _editing(job_id: str) -> Iterator[FinishedAlbum]:
 
 
 def _enrol(
-    album: FinishedAlbum, faces: Sequence[int], person: str, gallery: str
+    album: FinishedAlbum, faces: Sequence[int], person: str, gallery: str, move: bool
 ) -> tuple[Enrolment, list[str]]:
     """The report, and the digests of what the gallery now holds of these faces."""
     method = enrolment.method_of(gallery)
     spread = faces[:: math.ceil(len(faces) / _MOST_ENROLLED)]
     taken = _cut(album, spread, person, method)
-    report = enrolment.add_by_hand(gallery, method, taken, "relabel")
+    report = enrolment.add_by_hand(gallery, method, taken, enrolment.naming_mode(move))
     return report, [photo.digest for photo in taken.photos]
 
 

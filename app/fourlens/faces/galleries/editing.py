@@ -20,9 +20,10 @@ from fourlens.store import galleries, models, reserve
 from fourlens.store.database import transaction
 from fourlens.store.examples import Example
 
-Mode: TypeAlias = Literal["add", "relabel", "replace"]
+Mode: TypeAlias = Literal["add", "relabel", "refuse", "replace"]
 """What becomes of the photos that a gallery has: they stay as they are; those that come again take
-their new name; or those that folders brought also go unless they come again."""
+their new name; one that comes again under another name is refused; or those that folders brought
+also go unless they come again."""
 
 
 def people(name: str) -> People:
@@ -57,6 +58,8 @@ def enrol(name: str, method: Method, intake: Intake, mode: Mode, refit: bool) ->
             earlier = galleries.photos(db, name) if state and refit else []
         if state is None and models.versions("faces", name):
             _refuse_a_base(name)
+        if mode == "refuse":
+            renames.refuse_moves(intake.photos, enrolled)
         new = renames.follow_renames(intake.photos, enrolled) if mode == "add" else intake.photos
         new = renames.add_former_labels(new, enrolled)
         coming = {photo.digest for photo in new}
@@ -72,10 +75,8 @@ def enrol(name: str, method: Method, intake: Intake, mode: Mode, refit: bool) ->
 
         deadline.lift()
         with storage.changing(name) as db:
-            if (
-                storage.find_state(db, name) != state
-            ):  # it changed while the vectors were worked out
-                continue
+            if storage.find_state(db, name) != state:
+                continue  # it changed while the vectors were worked out
             if state is None:
                 galleries.delete(db, name)
             if leaving:
@@ -95,11 +96,8 @@ def switch(name: str, method: str) -> None:
     with transaction() as db:
         name, state = storage.find_existing(db, name)
         options = storage.load_method(name, state).options
-    base = (
-        options.base
-        if models.versions("faces", models.plain_name(options.base))
-        else models.STARTER
-    )
+    has_base = models.versions("faces", models.plain_name(options.base))
+    base = options.base if has_base else models.STARTER
     chosen = methods.choose(MethodOptions.parse(dict(options) | {"method": method, "base": base}))
     if isinstance(chosen, methods.Embedding):
         _ = chosen.network  # an empty gallery would not notice that it is missing
@@ -180,8 +178,7 @@ def _refit(db: sqlite3.Connection, name: str, state: galleries.State) -> None:
     if not method.fitted_on_people:
         return
     photos = galleries.photos(db, name)
-    if (
-        len({photo.label for photo in photos}) < 2
-    ):  # too few to fit, and the old fit must go all the same
+    if len({photo.label for photo in photos}) < 2:
+        # Too few to fit, and the old fit must go all the same.
         method = methods.choose(MethodOptions(method="features", cropped=method.options.cropped))
     storage.publish(db, name, *storage.refit(method, photos), photos)

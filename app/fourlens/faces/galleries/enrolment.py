@@ -15,6 +15,11 @@ def method_of(name: str) -> Method:
     return storage.find_method(name) or methods.choose(MethodOptions())
 
 
+def naming_mode(move: bool) -> editing.Mode:
+    """For photos that someone has just said the name of."""
+    return "relabel" if move else "refuse"
+
+
 def add_by_hand(name: str, method: Method, taken: Intake, mode: editing.Mode) -> Enrolment:
     """Such photos stay when those that folders brought are replaced."""
     taken.photos[:] = [replace(photo, added=True) for photo in taken.photos]

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
+from fourlens.errors import Conflict
 from fourlens.store.examples import Example
 
 
@@ -29,6 +30,21 @@ def follow_renames(photos: Sequence[Example], enrolled: Mapping[str, Example]) -
         )
         for p in photos
     ]
+
+
+def refuse_moves(photos: Sequence[Example], enrolled: Mapping[str, Example]) -> None:
+    """Says whom they would be taken from, in words that a page can ask with."""
+    known = [(photo.label, enrolled[photo.digest]) for photo in photos if photo.digest in enrolled]
+    losses = Counter(photo.label for label, photo in known if photo.label != label)
+    sizes = Counter(photo.label for photo in enrolled.values())
+    lines = [
+        f"This would take every enrolled photo from {owner}, whose name then goes."
+        if count == sizes[owner]
+        else f"This would take {count} of their {sizes[owner]} enrolled photos from {owner}."
+        for owner, count in losses.items()
+    ]
+    if lines:
+        raise Conflict(" ".join(lines), "move")
 
 
 def add_former_labels(new: Sequence[Example], enrolled: Mapping[str, Example]) -> list[Example]:

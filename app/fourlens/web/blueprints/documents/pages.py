@@ -9,7 +9,7 @@ from fourlens.store import models
 from fourlens.store.jobs import Job
 from fourlens.training.launcher import can_train_networks
 from fourlens.web.blueprints.documents.controls import COMPARING, CONTROLS, TEACHING
-from fourlens.web.blueprints.documents.previews import draw_pages, job_page
+from fourlens.web.blueprints.documents.previews import draw_pages, has_locked_file, job_page
 from fourlens.web.blueprints.documents.wording import BRIEF_REASONS, PAGE_NOTES, REASONS
 from fourlens.web.declarations import Control, Download, Example, Page
 from fourlens.web.pages import pipeline_blueprint
@@ -88,4 +88,5 @@ blueprint.get("/documents/jobs/<job_id>/pages/<int:number>")(job_page)
 blueprint.app_context_processor(
     lambda: {"review_reasons": REASONS, "brief_reasons": BRIEF_REASONS, "page_notes": PAGE_NOTES}
 )
+blueprint.add_app_template_global(has_locked_file)
 blueprint.context_processor(lambda: {"everyday_types": EVERYDAY_TYPES, "own_types": _own_types})

@@ -7,7 +7,7 @@ from fourlens.core.options import Options
 from fourlens.documents import api
 from fourlens.documents.classification import THUMBNAIL_SIDE, Classification
 from fourlens.documents.scans.pages import render_upright
-from fourlens.errors import NotFound, TooLong
+from fourlens.errors import NotFound, PasswordNeeded, TooLong
 from fourlens.io.encoding import encode_jpeg
 from fourlens.io.pages import open_pages
 from fourlens.numeric.arrays import Pixels
@@ -53,6 +53,17 @@ def job_page(job_id: str, number: int) -> Response:
         if not 1 <= number <= len(pages):
             raise NotFound(f"{sources[0].name} has no page {number}.")
         return send_page(render_upright(pages, number, rotation, _choose_side(len(pages))))
+
+
+def has_locked_file(job_id: str) -> bool:
+    """A finished job has forgotten its password, so such a file cannot be drawn."""
+    try:
+        for source in jobs.find(job_id).files()["file"]:
+            with open_pages(source):
+                pass
+    except PasswordNeeded:
+        return True
+    return False
 
 
 def _choose_side(page_count: int) -> int:

@@ -12,28 +12,33 @@ from fourlens.faces.albums import finished, previews, review
 from fourlens.faces.albums.finished import FinishedAlbum
 from fourlens.faces.reports import AlbumPeople, AlbumPerson, AlbumReport, Enrolment
 from fourlens.jobs import submission
+from fourlens.store.jobs import Job
 from fourlens.web import rest
 from fourlens.web.blueprints.faces.galleries import Naming
-from fourlens.web.blueprints.faces.pages import blueprint
+from fourlens.web.blueprints.faces.pages import ALBUM, blueprint
 from fourlens.web.blueprints.faces.paging import ROWS_A_PAGE, Paged
 from fourlens.web.declarations import Download
 from fourlens.web.job_pages import input_names
-from fourlens.web.offers import Offer, file_name
-from fourlens.web.pages import PAGES
+from fourlens.web.offers import Offer, name_of_output
 from fourlens.web.rest import route
 
 _ALBUM = "/faces/albums/<job_id>"
 _GROUP = f"{_ALBUM}/groups/<int:group>"
-_DOWNLOADS = (*PAGES[api.ALBUM.name].downloads, Download("json", "Report (JSON)", "report"))
+_DOWNLOADS = (*ALBUM.downloads, Download("json", "Report (JSON)", "report"))
 _OUTPUTS = [download.output for download in _DOWNLOADS]
 
 
-class GroupNaming(Naming):
+class Moving(Options):
+    move: bool = True
+    """Whether it may take faces that have someone else's name. If not, it is refused."""
+
+
+class GroupNaming(Naming, Moving):
     name: NewName | None = None
     """The gallery to enrol them in. By default the album's, or else `people`."""
 
 
-class Merging(Options):
+class Merging(Moving):
     into: int
     """The group that it joins."""
 
@@ -53,9 +58,9 @@ def album_result(job_id: str, output: str) -> Response:
     """Get an album with its edits and today's names, as `json`, `csv` or `xmp`."""
     if output not in _OUTPUTS:
         raise InvalidOption(f"An album's `output` can be: {', '.join(_OUTPUTS)}.", "output")
-    response = rest.answer(finished.load(job_id), api.ALBUM.chosen([output]))
-    response.headers.pop("Content-Disposition", None)  # it would override the name in a page's link
-    return response
+    album = finished.load(job_id)
+    name = name_of_output(ALBUM, album.job, output, input_names(album.job))
+    return rest.answer(album, api.ALBUM.chosen([output]), name)
 
 
 @route(blueprint, f"GET {_ALBUM}/groups", answer=AlbumPeople)
@@ -73,14 +78,14 @@ def take_out(job_id: str, options: Grouping) -> AlbumPerson:
 
 @route(blueprint, f"POST {_GROUP}", answer=Enrolment, options=GroupNaming)
 def name_group(job_id: str, group: int, options: GroupNaming) -> Enrolment:
-    """Enrol a group of an album's unknown faces as one person."""
-    return review.enrol_group(job_id, group, options.person, options.name)
+    """Enrol a group of an album's faces as one person."""
+    return review.enrol_group(job_id, group, options.person, options.name, options.move)
 
 
 @route(blueprint, f"POST {_GROUP}/merge", options=Merging)
 def merge_group(job_id: str, group: int, options: Merging) -> None:
     """Join a group without a name to another. If that one has a name, it is enrolled under it."""
-    review.merge_groups(job_id, group, options.into)
+    review.merge_groups(job_id, group, options.into, options.move)
 
 
 @route(blueprint, f"GET {_ALBUM}/faces/<int:face>", options=Viewing, suffixes=[".jpg"])
@@ -121,12 +126,12 @@ def album_list(job_id: str) -> str:
     return _render("list", album, paged=Paged(rows, ROWS_A_PAGE))
 
 
-def _offers(job_id: str, inputs: list[str]) -> list[Offer]:
+def _offers(job: Job, inputs: list[str]) -> list[Offer]:
     return [
         Offer(
             download.title,
-            file_name(inputs, download.noun, api.ALBUM.outputs[download.output].suffix),
-            url_for(".api_album_result", job_id=job_id, output=download.output),
+            name_of_output(ALBUM, job, download.output, inputs),
+            url_for(".api_album_result", job_id=job.id, output=download.output),
         )
         for download in _DOWNLOADS
     ]
@@ -139,7 +144,7 @@ def _render(name: str, album: FinishedAlbum, **shown: Any) -> str:
         album=album,
         job=submission.report(job),
         inputs=inputs,
-        offers=_offers(job.id, inputs),
+        offers=_offers(job, inputs),
         own_gallery=album.edits.gallery,
         **shown,
     )

@@ -38,6 +38,7 @@ CONTROLS = {
     "name": Control("Gallery", "A new name makes a new gallery."),
     "person": Control("Name", "Enrol people only with their consent."),
     "at": Control("Where the face is", "Across and down, in pixels, for each photo in turn."),
+    "move": Control("Take photos from other people", "If they are enrolled under another name."),
     "face_confidence": Control(
         "How sure that it is a face", "Lower finds more faces, and more things that are none."
     ),

@@ -9,12 +9,14 @@ from flask import request
 from flask.typing import ResponseReturnValue
 
 from fourlens.faces import api, dlib_network, drawing
+from fourlens.faces.albums.finished import FinishedAlbum
 from fourlens.faces.evaluation import SHOWN_MISTAKES
 from fourlens.faces.galleries import storage
 from fourlens.faces.identification import Faces
 from fourlens.faces.verification import FACE_OPTIONS
 from fourlens.io.encoding import encode_jpeg
 from fourlens.store import models
+from fourlens.store.jobs import Job
 from fourlens.web.access import has_full_access
 from fourlens.web.blueprints.faces import comparing
 from fourlens.web.blueprints.faces.controls import CONTROLS, KEPT_BY_A_GALLERY
@@ -35,6 +37,11 @@ def _draw(found: Faces) -> dict[str, bytes]:
     for number, face in enumerate(found.report.faces, 1):
         pictures[str(number)] = drawing.portrait(found.picture, face)
     return {name: encode_jpeg(pixels) for name, pixels in pictures.items()}
+
+
+def _corrected(job: Job) -> FinishedAlbum | None:
+    album = FinishedAlbum.of(job)
+    return album if album.report != album.found else None
 
 
 _WHO = Page(
@@ -58,7 +65,7 @@ _FIND = replace(
     is_tab=False,
     left_out=[],
 )
-_ALBUM = Page(
+ALBUM = Page(
     api.ALBUM,
     "Album",
     "Find the people",
@@ -67,6 +74,7 @@ _ALBUM = Page(
     controls={"file": Control("Photos", "Files, folders or a zip.")},
     downloads=[Download("csv", "List (CSV)", "faces"), Download("xmp", "XMP sidecars", "sidecars")],
     review="wall",
+    corrected=_corrected,
 )
 _SAME = Page(
     comparing.OPERATION,
@@ -124,7 +132,7 @@ _NETWORKS = Page(
 
 blueprint = pipeline_blueprint(
     "faces",
-    [_WHO, Tab("people", "People"), _ALBUM, _SAME, _FOLDERS, _JUDGE, _FIND, _ENROL, _NETWORKS],
+    [_WHO, Tab("people", "People"), ALBUM, _SAME, _FOLDERS, _JUDGE, _FIND, _ENROL, _NETWORKS],
     CONTROLS,
 )
 blueprint.add_app_template_global(lambda: SHOWN_MISTAKES, "face_mistakes_shown")
