@@ -68,6 +68,7 @@ def test_an_album_is_named_corrected_and_merged(page, accessible, tmp_path):
     accessible()
 
     page.get_by_alt_text("3 photos of Collins").click()
+    page.wait_for_url("**/groups/1")  # until its script has come, a click opens the bare photo
     page.get_by_alt_text("summer/0.jpg").click()
     expect(page.locator("#lightbox img")).to_have_js_property("naturalWidth", 640)
     press(page, "Close")
