@@ -11,7 +11,7 @@ class Meaning(NamedTuple):
 
 
 _MEANINGS = {
-    "accuracy": Meaning("Right", "Of examples that it had not learned from."),
+    "accuracy": Meaning("Right", "Of the examples that it was tested on."),
     "kappa": Meaning("Kappa", "Agreement beyond chance: 0 is a guess, and 1 is perfect.", "{:.2f}"),
     "iou": Meaning("Overlap (IoU)", "What both masks mark, out of what either marks."),
     "boundary_f": Meaning("Edges", "How much of the found and the true outline lies together."),
