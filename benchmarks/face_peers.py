@@ -1,7 +1,7 @@
 """Finding faces beside OpenCV's YuNet, and photo to name beside dlib, with accuracy next to time.
 
-dlib is called as face_recognition calls it. It needs FOURLENS_FACE_WEIGHTS, with its five-point shape
-predictor in the same folder.
+dlib is called as face_recognition calls it. It needs OpenBLAS's headers when it is built, and
+FOURLENS_FACE_WEIGHTS, with its five-point shape predictor in the same folder.
 """
 
 from timing import arguments, faster, seconds, seconds_each  # isort: skip
@@ -89,6 +89,7 @@ def compare_finding():
 def compare_naming():
     import dlib
 
+    assert dlib.DLIB_USE_BLAS, "dlib is several times slower without BLAS. Build it with OpenBLAS."
     weights = Path(os.environ["FOURLENS_FACE_WEIGHTS"])
     hog, shapes = (
         dlib.get_frontal_face_detector(),
@@ -125,7 +126,7 @@ def compare_naming():
             names[np.linalg.norm(vectors - vector, axis=1).argmin()] for vector in encode(source)
         ]
 
-    everyday = [scene.source for scene in scenes[::5]]
+    everyday = [scene.source for scene in scenes[::8]]
     said, portrait_time = timed(by_dlib, probes)
     peer = f"dlib, {np.mean([some[:1] == [name] for some, name in zip(said, truth, strict=True)]):.1%} right"
     everyday_time, enrolling_time = seconds_each(by_dlib, everyday), seconds_each(encode, enrolled)
