@@ -34,6 +34,7 @@ def test_the_wheel_serves_every_pipeline_from_an_empty_folder(tmp_path):
                     {"labels": made.table(made.points()).content} if pipeline == "landcover" else {}
                 ),
             }
-            page = requests.post(f"{server.url}/{pipeline}", files=files, timeout=99)
+            path = "landcover/classify" if pipeline == "landcover" else pipeline
+            page = requests.post(f"{server.url}/{path}", files=files, timeout=99)
             assert '<img src="data:image/' in page.text
         assert requests.get(f"{server.url}/static/js/operation.js", timeout=9).ok
