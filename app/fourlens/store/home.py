@@ -12,6 +12,7 @@ from pathlib import Path
 
 from fourlens.errors import StorageFailed
 from fourlens.runtime.context import within
+from fourlens.runtime.scratch import atomic_write
 from fourlens.settings import settings
 
 _STALE_SECONDS = 3600  # longer than any use of `tmp` that takes no lock
@@ -48,6 +49,14 @@ def locked(*parts: str) -> Iterator[None]:
     """Wait for a folder's lock. The system lets go of it when its holder dies."""
     with _holding(folder(*parts), fcntl.LOCK_EX):
         yield
+
+
+def write_text(path: Path, text: str) -> None:
+    """The file is the old one or the new, and the new is on the disk once this returns."""
+    with atomic_write(path) as draft:
+        draft.write_text(text, "utf-8")
+        flush(draft)
+    flush(path.parent)
 
 
 @contextmanager

@@ -87,8 +87,6 @@ class Page:
     """It runs once it has its files, and again at each change to the form."""
     missing_methods: Callable[[], Sequence[str]] = tuple
     """The methods that are not installed, and so are not offered."""
-    models: Callable[[], Sequence[str]] | None = None
-    """The models to offer, if not all."""
 
     @property
     def job_outputs(self) -> list[str]:

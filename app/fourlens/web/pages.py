@@ -51,9 +51,9 @@ def pipeline_blueprint(
     return blueprint
 
 
-def front_page(pipeline: str, **query: Any) -> str:
+def front_page(pipeline: str) -> str:
     endpoints = (f"{pipeline}.{tab.endpoint}" for tab in TABS[pipeline])
-    return url_for(next(filter(may_open, endpoints)), **query)
+    return url_for(next(filter(may_open, endpoints)))
 
 
 def page_using(pipeline: str, model: str) -> str:
@@ -121,7 +121,7 @@ def _offered_models(page: Page) -> list[str] | None:
     """None for a key that may not list them: the model's name is then typed."""
     if not has_full_access():
         return None
-    return list(page.models() if page.models else models.names(page.operation.pipeline))
+    return models.names(page.operation.pipeline)
 
 
 def _draw_pictures(page: Page, result: Result) -> dict[str, str]:

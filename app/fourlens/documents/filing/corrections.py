@@ -8,7 +8,6 @@ from typing import Annotated, NamedTuple, Self
 from pydantic import BaseModel, BeforeValidator
 
 from fourlens.documents.reports import Filed, find_cover
-from fourlens.runtime.scratch import atomic_write
 from fourlens.store import home, jobs
 from fourlens.store.jobs import Job
 
@@ -55,10 +54,7 @@ class Corrections(BaseModel):
         return found
 
     def write(self, job: Job) -> None:
-        with atomic_write(_path(job)) as draft:
-            draft.write_text(self.model_dump_json(), "utf-8")
-            home.flush(draft)
-        home.flush(job.folder)
+        home.write_text(_path(job), self.model_dump_json())
 
     def applied_to(self, documents: Sequence[Filed]) -> list[Filed]:
         """Copies of the job's own documents, cut and labelled as the person wants."""

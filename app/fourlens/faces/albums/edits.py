@@ -7,7 +7,6 @@ from pathlib import Path
 from pydantic import BaseModel
 
 from fourlens.faces.reports import AlbumReport
-from fourlens.runtime.scratch import atomic_write
 from fourlens.store import home, jobs
 from fourlens.store.jobs import Job
 
@@ -55,9 +54,7 @@ def read(job: Job, report: AlbumReport) -> Edits:
 
 
 def write(job: Job, edits: Edits) -> None:
-    with atomic_write(_path(job)) as draft:
-        draft.write_text(edits.model_dump_json())
-        home.flush(draft)
+    home.write_text(_path(job), edits.model_dump_json())
     jobs.move(job.id, ["done"], "done")  # its time to expire starts again
 
 

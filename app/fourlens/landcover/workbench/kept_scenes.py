@@ -24,7 +24,6 @@ from fourlens.landcover.scenes.composites import choose_rgb
 from fourlens.landcover.scenes.opening import open_scene
 from fourlens.landcover.workbench import pyramid, synthetic
 from fourlens.landcover.workbench.label_changes import apply_change, colours_of, complete
-from fourlens.runtime.scratch import atomic_write
 from fourlens.store import home, reserve
 
 _ID_BYTES = 12  # too many to guess
@@ -195,8 +194,5 @@ def _not_found(scene_id: str) -> NotFound:
 def _store_labels(labels: KeptLabels, folder: Path) -> KeptLabels:
     """With every colour, so that no class changes its own when others come and go."""
     labels = complete(labels)
-    with atomic_write(folder / "labels.json") as draft:
-        draft.write_text(labels.model_dump_json(), "utf-8")
-        home.flush(draft)
-    home.flush(folder)
+    home.write_text(folder / "labels.json", labels.model_dump_json())
     return labels

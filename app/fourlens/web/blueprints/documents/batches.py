@@ -154,7 +154,7 @@ def _offer_downloads(found: SortedBatch, inputs: list[str]) -> list[Offer]:
         url = url_for(view, job_id=found.job.id, output=output, searchable=searchable)
         return Offer(title, offers.name_of_output(SORT, found.job, output, inputs), url)
 
-    main, *others = (offer(download.output, download.title) for download in SORT.downloads)
+    main, *others = (offer(one.output, one.title) for one in (*SORT.downloads, offers.REPORT))
     if not found.options.searchable:
         others.insert(0, offer("zip", "All, as searchable PDFs (zip)", searchable="true"))
-    return [main, *others, offer("json", "Report (JSON)")]
+    return [main, *others]

@@ -17,14 +17,13 @@ from fourlens.web import rest
 from fourlens.web.blueprints.faces.galleries import Naming
 from fourlens.web.blueprints.faces.pages import ALBUM, blueprint
 from fourlens.web.blueprints.faces.paging import ROWS_A_PAGE, Paged
-from fourlens.web.declarations import Download
 from fourlens.web.job_pages import input_names
-from fourlens.web.offers import Offer, name_of_output
+from fourlens.web.offers import REPORT, Offer, name_of_output
 from fourlens.web.rest import route
 
 _ALBUM = "/faces/albums/<job_id>"
 _GROUP = f"{_ALBUM}/groups/<int:group>"
-_DOWNLOADS = (*ALBUM.downloads, Download("json", "Report (JSON)", "report"))
+_DOWNLOADS = (*ALBUM.downloads, REPORT)
 _OUTPUTS = [download.output for download in _DOWNLOADS]
 
 
